@@ -1,0 +1,3 @@
+"""runy runs a local stack from YAML resources. man/runy-architecture.7.md maps the packages."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,43 @@
+"""What a kind without a keeper is given, and what it gives back.
+
+Such a kind is a module in this package with:
+
+- `SLOW: bool`: whether `apply` may block, and so runs on a thread, outside the pass lock;
+- `apply(order: Order) -> Outcome`: idempotent; raises `ApplyError`;
+- `release(order: Order) -> None`: the resource left a workspace that stays up.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+
+class Order(NamedTuple):
+    """One resource to apply."""
+
+    id: str
+    spec: Mapping[str, Any]
+    """Rendered and valid. Where text is wanted, it is text."""
+    base: str
+    """The absolute folder that relative paths start at."""
+    status: Mapping[str, Any] | None
+    """What it publishes now; None if it has not been applied since the workspace came up."""
+    memo: Mapping[str, Any]
+    """The memo of its last outcome. It outlasts `down`; empty at first."""
+    root: str
+    home: str
+    """The user's state folder, shared by all of their workspaces."""
+    epoch: str
+    """Names this stay of the workspace: `down`, a reboot and deleting `.runy/` each end it."""
+    environment: Mapping[str, str]
+    """The environment snapshot, for programs that the kind runs."""
+    siblings: Callable[[], Mapping[str, Mapping[str, Any]]]
+    """The rendered specs of the workspace's resources of this kind, by id, as far as they are known."""
+
+
+class Outcome(NamedTuple):
+    status: dict[str, Any]
+    memo: dict[str, Any]
+
+
+class ApplyError(Exception):
+    """Says what is in the way and what to do. The apply is tried again with backoff."""
