@@ -1,0 +1,70 @@
+"""Lock files that name their holder.
+
+These are `flock` calls rather than filelock's: a waiter must wake the moment that the lock is free,
+and a keeper takes its lock across a fork.
+"""
+
+from __future__ import annotations
+
+import os
+
+from runy.store.files import read_bytes
+from runy.store.identity import live_pid
+
+_NOTE_BYTES = 256
+
+
+def note_in(path: str) -> list[str]:
+    """The lines that the last holder left in a lock file; none if it left in good order."""
+    return read_bytes(path).decode(errors="replace").strip().splitlines()
+
+
+def holder(path: str) -> int | None:
+    """The live process that a lock file names. Looking never takes the lock."""
+    note = note_in(path)
+    return live_pid(note[0]) if note else None
+
+
+class Lock:
+    """An open lock file. It is released when every process that shares it has closed it."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+
+    def take(self, *, wait: bool) -> bool:
+        import fcntl
+
+        try:
+            fcntl.flock(self.fd, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def release(self) -> None:
+        import fcntl
+
+        fcntl.flock(self.fd, fcntl.LOCK_UN)
+
+    def write(self, *lines: str) -> None:
+        """Replaces the note with one write of a fixed size, which a reader sees whole."""
+        os.pwrite(self.fd, "\n".join(lines).encode().ljust(_NOTE_BYTES - 1) + b"\n", 0)
+
+    def clear(self) -> None:
+        os.ftruncate(self.fd, 0)
+
+    def in_place(self) -> bool:
+        """False once the file was deleted, moved or replaced, so that the lock guards nothing."""
+        try:
+            return os.path.samestat(os.stat(self.path), os.fstat(self.fd))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
+    def close(self) -> None:
+        os.close(self.fd)
+
+    def __enter__(self) -> Lock:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
