@@ -1,0 +1,1 @@
+"""Turns the workspace's files into documents and diagnostics: discovery, YAML and the schemas."""
