@@ -1,0 +1,1 @@
+"""Reads process-compose files."""
