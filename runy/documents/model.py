@@ -1,6 +1,7 @@
 """The values that loading a workspace gives: documents, settings and diagnostics."""
 
 import re
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 KINDS = ("process", "port", "folder", "worktree", "watcher")
@@ -10,6 +11,10 @@ MAX_RESOURCES = 20_000
 MAX_DEPTH = 64
 MAX_NODES = 1_000_000
 MAX_NAME_BYTES = 120
+
+TOO_MANY_NODES = (
+    f"this comes to more than the limit of {MAX_NODES:,} nodes (or 8 MiB of text) after aliases; repeat less"
+)
 
 KeyPath = tuple[str | int, ...]
 
@@ -40,6 +45,10 @@ def _word_problem(word: str, noun: str, signs: str) -> str | None:
 def excerpt(text: str) -> str:
     """A user's text as a message quotes it: short, on one line, with invisible characters spelled out."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def digest_of(content: bytes) -> str:
+    return blake2b(content, digest_size=12).hexdigest()
 
 
 class Source(NamedTuple):
