@@ -1,0 +1,1 @@
+"""The benchmark: runy beside its peers, and runy alone on large workspaces."""
