@@ -46,7 +46,7 @@ class Globs:
         wanted = [found for text in include if text[:1] != "!" for found in _parse(text, self.base)]
         refused = [*exclude, *(text[1:] for text in include if text[:1] == "!")]
         # `**/*.log` is meant for all that is included, also where that lies outside the base.
-        bases = {self.base} | {each.anchor for each in wanted if not _holds(self.base, each.anchor)}
+        bases = {self.base} | {each.anchor for each in wanted if not holds(self.base, each.anchor)}
         self._exclude = frozenset(
             each.chain()
             for text in refused
@@ -61,7 +61,7 @@ class Globs:
         self._top = _nearest(self.base, ".git") or self.base
         project = _nearest(self.base, ".git", ".runy") or os.path.dirname(self.base)
         self._ceilings = {
-            project if _holds(project, each.anchor) else os.path.dirname(each.anchor) for each in wanted
+            project if holds(project, each.anchor) else os.path.dirname(each.anchor) for each in wanted
         }
 
     def walk(self, start: str | None = None) -> Walk:
@@ -100,10 +100,10 @@ class Globs:
 
     def overarches(self, path: str) -> bool:
         """Whether this is an outermost watched folder or above one, which only a whole walk accounts for."""
-        return any(_holds(path, ceiling) for ceiling in self._ceilings)
+        return any(holds(path, ceiling) for ceiling in self._ceilings)
 
     def _watches(self, place: _Place) -> bool:
-        if any(_holds(ceiling, place.path) for ceiling in self._ceilings):
+        if any(holds(ceiling, place.path) for ceiling in self._ceilings):
             return True
         return not all(os.path.isdir(place.prefix + name) for name in place.include.literals)
 
@@ -167,8 +167,8 @@ class Globs:
         if exclude.everything:
             return None
         place = _Place(outer.prefix + name, outer, outer.include, exclude)
-        if _holds(place.path, self.base):
-            place.unversioned = not _holds(self._top, place.path)
+        if holds(place.path, self.base):
+            place.unversioned = not holds(self._top, place.path)
         else:
             place.named = any(step.literal for step in steps)
             steps = _admitted(steps, place, name, is_link)
@@ -329,8 +329,8 @@ class _Place:
     @cached_property
     def _rules(self) -> list[_Rule]:
         """Those that bear on the folders in this one, weakest first."""
-        if self.is_checkout and (common := git_common_dir(self.path)):
-            rules = _read_rules(f"{common}/info/exclude", self.prefix)
+        if self.is_checkout and (checkout := checkout_around(self.path)):
+            rules = _read_rules(f"{checkout.repository}/info/exclude", self.prefix)
         else:
             rules = self.outer._rules if self.outer else []
             # A rule that covers this folder would cover all under it, though the walk came in regardless.
@@ -385,13 +385,22 @@ def _read_text(path: str) -> str:
         return ""
 
 
-def git_common_dir(folder: str) -> str | None:
-    """The git folder that all checkouts of the repository around `folder` share; None outside one."""
+class Checkout(NamedTuple):
+    top: str
+    repository: str
+    """The git folder that it shares with the repository's other checkouts."""
+
+
+def checkout_around(folder: str) -> Checkout | None:
     top = _nearest(folder, ".git")
     if top is None:
         return None
-    own = os.path.join(top, _read_text(f"{top}/.git").removeprefix("gitdir: ").rstrip("\r\n\0") or ".git")
-    return os.path.realpath(os.path.join(own, _read_text(f"{own}/commondir").rstrip("\r\n\0")))
+    own = os.path.join(top, _read_line(f"{top}/.git").removeprefix("gitdir: ") or ".git")
+    return Checkout(top, os.path.realpath(os.path.join(own, _read_line(f"{own}/commondir"))))
+
+
+def _read_line(path: str) -> str:
+    return re.split(r"[\r\n\0]", _read_text(path))[0]
 
 
 def lineage(path: str) -> Iterator[str]:
@@ -407,5 +416,6 @@ def _nearest(start: str, *markers: str) -> str | None:
     return next(marked, None)
 
 
-def _holds(folder: str, path: str) -> bool:
+def holds(folder: str, path: str) -> bool:
+    """Whether `path` is `folder` or lies under it."""
     return folder in ("/", path) or path.startswith(folder + "/")
