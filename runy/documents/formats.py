@@ -33,7 +33,7 @@ def _signal(text: str) -> None:
     names = [name.removeprefix("SIG") for name in signal.Signals.__members__]
     name = text.upper().removeprefix("SIG")
     if name not in names and name not in map(str, map(int, signal.valid_signals())):
-        hint = did_you_mean(name, names) or "; use a name such as TERM or INT, or its number"
+        hint = did_you_mean(name[:20], names) or "; use a name such as TERM or INT, or its number"
         raise ValueError(f"must be a signal, not {excerpt(text)}{hint}")
 
 

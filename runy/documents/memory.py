@@ -94,18 +94,11 @@ def _entry(reading: Body | Rejected) -> list[Any]:
 
 def _restored(entry: Any, chunk: str) -> Body | Rejected | None:
     match entry:
-        case [
-            kind,
-            str(name),
-            dict() | str() as spec,
-            list() | tuple() as needs,
-            enabled,
-            each,
-            digest,
-            *rest,
-        ]:
-            if kind in KINDS and [*map(type, rest)] == [int, int, int]:
-                return Body(kind, name, spec, tuple(needs), enabled, each, digest, *rest, text=chunk)  # type: ignore[misc]
+        case [kind, str(name), spec, [*needs], enabled, each, digest, int(offset), int(column), int(aliased)]:
+            if kind in KINDS and isinstance(spec, dict | str):
+                return Body(
+                    kind, name, spec, tuple(needs), enabled, each, digest, offset, column, aliased, chunk
+                )
         case [str() | None as kind, str() | None as name, faults, int(aliased)]:
             try:
                 return Rejected(kind, name, _faults(faults), aliased)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from runy.documents import tree
@@ -11,7 +10,6 @@ from runy.documents.model import (
     KINDS,
     Body,
     Fault,
-    KeyPath,
     Namespace,
     Rejected,
     Settings,
@@ -21,11 +19,11 @@ from runy.documents.model import (
     excerpt,
     name_problem,
 )
+from runy.documents.placement import strings_with_expressions, written_problems
 from runy.documents.scalars import value_of
 from runy.documents.shapes import shape_of
 from runy.documents.tree import Node
 from runy.documents.validation import MAX_PROBLEMS, Check, dotted
-from runy.expressions import ExpressionError, has_expression, parse_template
 
 _OWNER_KEY = re.compile(r"^[ \t-]*+(?i:(kind|name))\s*+:", re.MULTILINE)
 _OWNER_LINE = re.compile(r"""^(kind|name): ++(["']?)([\w.:-]++)\2 *+(?: *+(?<= )#.*)?$""", re.MULTILINE)
@@ -39,25 +37,20 @@ def read_resource(chunk: str) -> Body | Rejected:
     try:
         top, aliased = tree.parse(chunk)
         if not _without_extensions(top, "kind, name and spec"):
-            return Rejected(None, None, ())
+            return Rejected(None, None, (), aliased)
         values, faults = _resource(top)
     except Refused as refusal:
         return _rejected(*_owner_by_lines(chunk), [refusal.fault], aliased)
     if faults:
         return _rejected(values.get("kind"), values.get("name"), faults, aliased)
-    each, enabled = _trimmed(values.get("each")), _trimmed(values.get("enabled", True))
-    needs = tuple(map(_trimmed, as_list(values.get("needs"))))
+    each, enabled = values.get("each"), values.get("enabled", True)
+    needs = tuple(map(str.strip, as_list(values.get("needs"))))
     meaning = (values["kind"], values["name"], values["spec"], needs, enabled)
     # The order of the keys in `each` decides each.index.
     digest = digest_of(
         json.dumps([meaning, each, isinstance(each, dict) and [*each]], sort_keys=True).encode()
     )
     return Body(*meaning, each, digest, top.mark.line, top.mark.column + 1, aliased, chunk)
-
-
-def _trimmed(value: Any) -> Any:
-    """An expression in a block scalar ends in a line break, which would turn its value into text."""
-    return value.strip() if isinstance(value, str) else value
 
 
 def _without_extensions(top: Node, example: str) -> bool:
@@ -87,7 +80,7 @@ def _resource(top: Node) -> tuple[dict[str, Any], list[Fault]]:
     faults = [
         top.keys[key].fault(f"the key {key} belongs in spec; indent it under spec:") for key in misplaced
     ]
-    check = Check(has_expression).run(
+    check = Check(rendered=False).run(
         document, {key: values[key] for key in values if key not in misplaced}, ()
     )
     if spec:
@@ -95,7 +88,7 @@ def _resource(top: Node) -> tuple[dict[str, Any], list[Fault]]:
         if values["spec"] or not (faults or check.problems):
             check.run(spec, values["spec"], ("spec",))
     faults += _faults(top, check)
-    for path, message in _written_problems(values):
+    for path, message in written_problems(values):
         faults.append(top.find(path).fault(message))
         if len(faults) >= MAX_PROBLEMS:
             break
@@ -104,50 +97,6 @@ def _resource(top: Node) -> tuple[dict[str, Any], list[Fault]]:
 
 def _faults(top: Node, check: Check) -> list[Fault]:
     return [top.find(path, path in check.about_keys).fault(message) for path, message in check.problems]
-
-
-def _written_problems(values: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
-    """The rules on where an expression must stand, or can't."""
-    kind, name, spec = values.get("kind"), values.get("name"), values.get("spec")
-    if isinstance(kind, str) and has_expression(kind):
-        yield ("kind",), f"kind can't be an expression; write one of {', '.join(KINDS)}"
-    if isinstance(name, str) and not has_expression(name) and (problem := name_problem(name)):
-        yield ("name",), problem
-    for path, entry in _entries(values, ("needs",)):
-        if isinstance(entry, str) and not _is_whole(entry.strip()):
-            fix = "put all of it inside one ${ … }"
-            if not name_problem(entry):
-                fix = f"write a condition such as ${{ process.{entry}.status.healthy }}"
-            yield path, f"{dotted(path)} must be one whole expression, since any text is truthy; {fix}"
-    if kind == "process" and isinstance(spec, dict):
-        for path, entry in _entries(spec, ("spec", "restart_on")):
-            if not any(_expressions(entry, ())):
-                example = "${ process.build.status.successes }"
-                yield path, f"{dotted(path)} can never change; write an expression such as {example}"
-
-
-def _entries(mapping: dict[str, Any], path: tuple[str, ...]) -> list[tuple[KeyPath, Any]]:
-    value = mapping.get(path[-1])
-    return [
-        ((*path, index) if isinstance(value, list) else path, entry)
-        for index, entry in enumerate(as_list(value))
-    ]
-
-
-def _is_whole(text: str) -> bool:
-    try:
-        return has_expression(text) and bool(parse_template(text).whole)
-    except ExpressionError:
-        # Rendering reports it, as it does in any other place.
-        return True
-
-
-def _expressions(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _expressions(item, (*path, key))
-    elif isinstance(value, str) and has_expression(value):
-        yield path, value
 
 
 def _rejected(kind: Any, name: Any, faults: list[Fault], aliased: int) -> Rejected:
@@ -197,7 +146,7 @@ def _settings(top: Node) -> tuple[dict[str, Any], list[Fault]]:
     shape = shape_of("workspace")
     values = value_of(top, shape)
     faults = _faults(top, Check().run(shape, values, ()))
-    for path, text in _expressions(values | {"vars": None}, ()):
+    for path, text in strings_with_expressions(values | {"vars": None}, ()):
         message = f"{dotted(path)} can't hold an expression, as only vars can here; write out {excerpt(text)}"
         faults = [top.find(path).fault(message)]
     return values, faults

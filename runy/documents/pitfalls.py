@@ -79,6 +79,8 @@ def explain(error: Any, text: str) -> Fault:
         mark = error.context_mark
     line = lines[mark.line]
     above = lines[mark.line - 1] if mark.line else ""
+    if line.startswith("```"):
+        return Fault(mark.line, 1, "this is a Markdown code fence, not YAML; delete the line")
     if _BAD_MARKER.match(line):
         return Fault(mark.line, 1, "documents are separated by a line with exactly three hyphens: ---")
     if "tab character" in said or _TAB_INDENT.match(line) or line[mark.column :].startswith("\t"):

@@ -9,7 +9,8 @@ from runy.documents.tree import Node
 from runy.expressions import to_text
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LITERALS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# As text, a `False` would be truthy.
+_BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:_[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _LONGEST_NUMBER = 30
 _EXACT_INTEGERS = 2**53
@@ -65,8 +66,8 @@ def _untyped(node: Node) -> Any:
         return {key: _untyped(item) for key, item in value.items()}
     if not node.plain:
         return value
-    if value in _LITERALS:
-        return _LITERALS[value]
+    if node.is_null or value in _BOOLEANS:
+        return _BOOLEANS.get(value)
     number = _number(value)
     # `1.10` and `010` would reach a process as `1.1` and `10`.
     return number if number is not None and to_text(number) == value else value

@@ -9,7 +9,14 @@ from functools import lru_cache
 from typing import Any
 
 import yaml
-from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
+from yaml import (
+    AliasEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
 
 from runy.documents import pitfalls
 from runy.documents.chunks import Refused
@@ -20,6 +27,7 @@ _TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH} levels; flatte
 _CHARACTERS_A_NODE = MAX_FILE_BYTES // MAX_NODES
 _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
 _DIRECTIVE = re.compile(r"^%(?:YAML|TAG) .*", re.MULTILINE)
+_DEPTH_STEPS = {MappingStartEvent: 1, SequenceStartEvent: 1, MappingEndEvent: -1, SequenceEndEvent: -1}
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -63,15 +71,29 @@ def parse(chunk: str) -> tuple[Node, int]:
     # Directives stand before the marker of the document that they are about, and none matters to runy.
     text = "---" + (_DIRECTIVE.sub("", chunk) if "\n%" in chunk else chunk) + "\n"
     try:
-        # Counting in C takes a fraction of the time that building a million nodes would.
-        if len(text) > MAX_NODES and getattr(_Parser(text), "raw_parse", int)() > MAX_NODES:
-            raise Refused(Fault(1, 1, TOO_MANY_NODES))
+        if len(text) > MAX_NODES:
+            _count(text)
         builder = _Builder(text)
         return builder.document(), builder.aliased
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):
             raise Refused(Node("", error.problem_mark).fault(_TOO_DEEP)) from None
         raise Refused(pitfalls.explain(error, text)) from None
+
+
+def _count(text: str) -> None:
+    """Refuses a huge document in a fraction of the time that building its first million nodes would take."""
+    nodes = depth = 0
+    for event in iter(_Parser(text).get_event, None):
+        if type(event) is ScalarEvent:
+            nodes += 1
+        elif step := _DEPTH_STEPS.get(type(event)):
+            nodes += step > 0
+            depth += step
+        if nodes > MAX_NODES or depth > MAX_DEPTH:
+            raise Refused(
+                Node("", event.start_mark).fault(_TOO_DEEP if depth > MAX_DEPTH else TOO_MANY_NODES)
+            )
 
 
 def position(chunk: str, path: KeyPath) -> tuple[int, int]:
@@ -122,11 +144,11 @@ class _Builder:
     def _alias(self, event: Any, depth: int) -> Node:
         here, name = Node("", event.start_mark), event.anchor
         if name not in self._anchors:
-            hint = did_you_mean(name, self._anchors, "*") or (
+            hint = did_you_mean(name[:60], self._anchors, "*") or (
                 "; an anchor in another document ends at its ---, so repeat it here or share the value "
                 "through vars in runy.workspace.yaml (and quote text that starts with *)"
             )
-            raise Refused(here.fault(f"the alias *{name} has no anchor above it in this document{hint}"))
+            raise Refused(here.fault(f"the alias *{name[:60]} has no anchor above it in this document{hint}"))
         anchored = self._anchors[name]
         if anchored is None:
             raise Refused(here.fault(f"the alias *{name} is inside its own anchor; move it out"))

@@ -4,14 +4,13 @@ jsonschema is asked about one level of the value at a time. Most levels recur, s
 """
 
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from runy.documents.formats import FORMATS
 from runy.documents.model import KeyPath, excerpt
 from runy.documents.shapes import Shape, json_type, shape_of
-from runy.expressions import to_text
+from runy.expressions import has_expression, to_text
 from runy.spelling import did_you_mean
 
 MAX_PROBLEMS = 20
@@ -36,10 +35,10 @@ class _Enough(Exception):
 
 
 class Check:
-    """One walk over a value. Strings for which `later` is true are left to be checked after rendering."""
+    """One walk over a value. Until it is `rendered`, a string with an expression may stand for anything."""
 
-    def __init__(self, later: Callable[[str], bool] | None = None) -> None:
-        self._later = later
+    def __init__(self, rendered: bool = True) -> None:
+        self._rendered = rendered
         self.problems: list[Problem] = []
         self.about_keys: set[KeyPath] = set()
         """The paths of those problems that are best shown at the key, not at its value."""
@@ -59,7 +58,7 @@ class Check:
             self.about_keys.add((*path, key))
 
     def _value(self, shape: Shape, value: Any, path: KeyPath) -> None:
-        if not shape.types or (self._later and type(value) is str and "${" in value and self._later(value)):
+        if not shape.types or (not self._rendered and type(value) is str and has_expression(value)):
             return
         branch = shape.branch(value)
         if branch is None:
@@ -68,8 +67,9 @@ class Check:
             self._mapping(branch, value, path)
         elif isinstance(value, list | tuple):
             self._level(branch, len(value), value, path)
-            for index, item in enumerate(value if branch.inner else ()):
-                self._value(branch.inner or shape, item, (*path, index))
+            if branch.inner:
+                for index, item in enumerate(value):
+                    self._value(branch.inner, item, (*path, index))
         elif value is not None:
             self._scalar(branch, value, path)
 
@@ -95,6 +95,10 @@ class Check:
                 self._note(path, _unknown_key(shape, key, path), key)
             elif "\0" in key:
                 self._note(path, "has a key with a NUL character; take it out", key)
+            elif not self._rendered and has_expression(key):
+                self._note(
+                    path, "can't have an expression in a key; make the whole mapping one expression", key
+                )
             elif shape.names and (complaint := _bad_format(shape.names, key)):
                 self._note(path, complaint, key)
             else:
@@ -116,7 +120,7 @@ def dotted(path: KeyPath) -> str:
 
 
 @cache
-def validator() -> Any:
+def _validator() -> Any:
     from jsonschema import Draft202012Validator
 
     return Draft202012Validator({})
@@ -128,7 +132,7 @@ def _broken_rule(shape: Shape, value_type: str, outline: Any) -> str | None:
     value = outline
     if value_type in ("object", "array"):
         value = dict.fromkeys(outline) if value_type == "object" else [None] * outline
-    error = next(validator().descend(value, shape.rules), None)
+    error = next(_validator().descend(value, shape.rules), None)
     return error and _worded(error.validator, shape.rules, value)
 
 

@@ -107,8 +107,8 @@ def test_a_scalar_is_a_number_or_a_boolean_where_one_is_wanted():
 
 
 def test_an_untyped_scalar_is_typed_only_if_it_prints_back_the_same():
-    (body,) = bodies(PORT + "each: [1, -2.5, true, null, '1', !!str 2, 1.10, 010, no, 99999999999999999999]")
-    assert body.each == [1, -2.5, True, None, "1", "2", "1.10", "010", "no", "99999999999999999999"]
+    (body,) = bodies(PORT + "each: [1, -2.5, False, null, '1', !!str 2, 1.10, 010, no, 99999999999999999999]")
+    assert body.each == [1, -2.5, False, None, "1", "2", "1.10", "010", "no", "99999999999999999999"]
 
 
 def test_an_empty_key_counts_as_left_out_except_in_env():
@@ -167,6 +167,8 @@ def test_anchors_and_merge_keys_work_and_own_keys_win():
         (process("env: [A=1]"), "5:9", "name: value"),
         (process("health: [{tcp: 80}, {tcp: 80, cmd: x}]"), "5:23", "but has tcp and cmd"),
         (process("restart_on: [build]"), "5:16", "can never change"),
+        (process("env: {'${ a }': 1}"), "5:9", "an expression in a key"),
+        ("```yaml\n" + PORT, "1:1", "Markdown code fence"),
         (process("cwd: ~"), "5:8", "env.HOME"),
         (process("cmd: again"), "5:3", "'cmd' is repeated; keep one of them (see line 4)"),
         (PORT + PORT, "5:1", "--- between two resources"),
