@@ -26,6 +26,8 @@ class EnvFileError(Exception):
 def read_env_file(path: str, environment: Mapping[str, str]) -> dict[str, str]:
     """The variables that the file sets. `${NAME}` reads its earlier lines, then `environment`."""
     text = _read_text(path)
+    if len(text) > _MAX_VALUE:
+        _check_quotes(text)
     from dotenv.parser import parse_stream
 
     values: dict[str, str] = {}
@@ -77,6 +79,15 @@ def _read_text(path: str) -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise EnvFileError("the env file holds a NUL, which no variable can; save it as UTF-8 text", line)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_quotes(text: str) -> None:
+    """Refuses a huge quoted value early: the parser needs 150 bytes of memory for each character of one."""
+    for quote in "'\"":
+        for value in re.finditer(rf"=[^\S\n]*+{quote}(?:[^{quote}\\]++|\\.)*+", text, re.DOTALL):
+            if len(value[0]) > _MAX_VALUE:
+                line = text.count("\n", 0, value.start()) + 1
+                raise EnvFileError("a quoted value isn't closed within the limit of 1 MiB", line)
 
 
 def _fault(statement: str) -> str:

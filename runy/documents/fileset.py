@@ -6,6 +6,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from runy.documents.globs import Globs, Survey, lineage
@@ -98,12 +99,13 @@ class FileSet:
         parents = {os.path.dirname(path) for path in paths}
         # These two decide what counts in their whole folder.
         paths |= {os.path.dirname(path) for path in paths if path.endswith(("/.gitignore", "/.git"))}
-        for parent in parents:
-            # A new folder's own hint may come later than those of its files, or never.
-            for folder in lineage(parent):
-                if folder in self.folders or not self.globs.enters(folder):
-                    break
-                paths.add(folder)
+        # A new folder's own hint may come later than those of its files, or never.
+        unknown = {
+            folder
+            for parent in parents
+            for folder in takewhile(lambda path: path not in self.folders, lineage(parent))
+        }
+        paths.update(filter(self.globs.enters, unknown))
         return [path for path in paths if path == "/" or paths.isdisjoint(lineage(os.path.dirname(path)))]
 
     def _aliases(self, path: str) -> Iterator[str]:

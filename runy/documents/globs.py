@@ -18,7 +18,8 @@ _MAX_SEGMENTS = 128
 _SKIPPED_FOLDERS = frozenset({".git", ".runy", "node_modules", "__pycache__"})
 _is_noise = re.compile(
     r"\.git|\.DS_Store|4913|(?:\..*)?\.sw[a-px]|\.#.*|#.*#|\.~lock\..*|\.goutputstream-.*"
-    r"|sed(?![a-z]{6})[A-Za-z0-9]{6}|.*(?:~|___jb_(?:tmp|old|bak)___|\.(?:swp|kate-swp|crswap))"
+    r"|sed(?![a-z]{6})[A-Za-z0-9]{6}"
+    r"|.*+(?:(?<=~)|(?<=___jb_(?:tmp|old|bak)___)|(?<=\.swp)|(?<=\.kate-swp)|(?<=\.crswap))"
 ).fullmatch
 
 
