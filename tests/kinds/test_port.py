@@ -133,15 +133,17 @@ def test_a_new_sibling_takes_anothers_last_value_only_as_a_last_resort(stay, low
 
 @pytest.mark.parametrize("reuse", [0, 1])
 def test_connections_in_time_wait_do_not_move_a_port(stay, low, reuse):
+    # An earlier run's connections may linger too.
+    number = next(each for each in range(low, low + BLOCK) if not probe.only_lingers(each))
     with socket.socket() as server:
         server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse)
-        server.bind(("127.0.0.1", value(stay, preferred=low)))
+        server.bind(("127.0.0.1", value(stay, preferred=number)))
         server.listen()
         with socket.create_connection(server.getsockname()) as client:
             server.accept()[0].close()
             assert client.recv(1) == b""
     stay.down()
-    assert value(stay, preferred=low) == low
+    assert value(stay, preferred=number) == number
 
 
 def test_a_port_whose_status_and_memo_were_lost_keeps_its_lease(stay, low, listen):
