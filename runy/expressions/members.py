@@ -15,9 +15,9 @@ from runy.expressions.values import (
     flaw_of,
     flawed_number,
     flawed_text,
-    from_host,
     is_nullish,
     refusal,
+    type_of,
     worse,
 )
 from runy.spelling import did_you_mean
@@ -103,16 +103,11 @@ def entries_of(owner: Value, budget: Budget) -> list[tuple[str, Value]]:
 
 
 def data_entries(owner: dict[str, Value] | Lookup, budget: Budget) -> list[tuple[str, Value]]:
-    """The entries of an object that is taken whole, as data.
-
-    Some field of a status is always null, so waiting for those would make the whole status unreadable.
-    """
+    """The entries of an object that is taken whole, as a result or as JSON."""
     entries = entries_of(owner, budget)
-    if isinstance(owner, dict):
-        return entries
-    return [
-        (key, None if from_host(value) and describe(value) == "null" else value) for key, value in entries
-    ]
+    if isinstance(owner, Lookup) and owner.nulls_are_data:
+        return [(key, None if type_of(value) == "null" else value) for key, value in entries]
+    return entries
 
 
 def items_of(value: Value, budget: Budget) -> list[Value]:

@@ -13,7 +13,7 @@ _RESERVED = "case coproc do done elif else esac fi for function if in select the
 
 def _unsafe(where: str) -> ExpressionError:
     return ExpressionError(
-        f'this value can\'t be quoted safely {where} in a shell line; pass it by `env`, and write "$NAME" here'
+        f"this value can't be quoted safely {where} in a shell line; pass it by `env` and read it as $NAME"
     )
 
 

@@ -32,7 +32,7 @@ class Arrival:
             raise value.misuse()
         inner = deeper(depth)
         if isinstance(value, list):
-            self.budget.spend(2 * len(value))
+            self.budget.spend(2 * len(value) + 4)
             self._grow(len(value))
             return gather(lambda item: self.data(item, inner), value)
         entries = data_entries(value, self.budget)

@@ -15,6 +15,9 @@ class Lookup:
 
     __slots__ = ()
 
+    # For a status: some field of it is always null, so taken whole it would never stop waiting.
+    nulls_are_data = False
+
     def get(self, key: str) -> "Value":
         raise NotImplementedError
 
