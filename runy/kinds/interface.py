@@ -11,6 +11,20 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 
+class Watched(NamedTuple):
+    """The files that a spec's `include` and `exclude` match."""
+
+    stamp: str
+    """Moves when one is written, touched, made or removed."""
+    content: str
+    """A digest of their names and content; empty unless it was asked for."""
+    changed: tuple[str, ...]
+    """Some of those that changed since the resource last acted on them, relative to its folder."""
+    changed_ns: int
+    """When the last one did."""
+    debouncing: bool
+
+
 class Order(NamedTuple):
     """One resource to apply."""
 
@@ -32,6 +46,8 @@ class Order(NamedTuple):
     """The environment snapshot, for programs that the kind runs."""
     siblings: Callable[[], Mapping[str, Mapping[str, Any]]]
     """The rendered specs of the workspace's resources of this kind, by id, as far as they are known."""
+    files: Watched | None = None
+    """For a kind whose spec has `include`. It is applied again after each batch of changes."""
 
 
 class Outcome(NamedTuple):

@@ -43,16 +43,9 @@ class JournalReader:
         self._unended: Line | None = None
         self._half_stamp = ""
 
-    def _max_lines(self) -> int:
-        if self._files is None:
-            return MAX_LINES
-        record, memo = self._files.spec(), self._files.memo("journal")
-        limit = (record["spec"].get("journal", {}) if record else memo).get("max_lines", MAX_LINES)
-        return limit if isinstance(limit, int) else memo.get("max_lines", MAX_LINES)
-
     def last(self, count: int | None = None, *, notes: bool = True) -> list[Line]:
         """The last `count` lines, and never more than `journal.max_lines` of output."""
-        limit = self._max_lines()
+        limit = (self._files.memo("journal") if self._files else {}).get("max_lines", MAX_LINES)
         count = limit if count is None else count
         size = 4096 + 160 * min(count, limit)
         while True:

@@ -7,8 +7,8 @@ Status = dict[str, Any]
 Condition = Literal["Resolved", "Pending", "Error"]
 Wish = Literal["all"] | list[str]
 """Everything, or some ids with all that they read."""
-Start = Literal["ensure", "retry", "again"]
-"""What `up ID`, a bare `up` and `run ID` ask of a process once it is Resolved."""
+Start = Literal["ensure", "retry", "again", "stop"]
+"""What `up ID`, a bare `up`, `run ID` and an early `stop` ask of a process once it is Resolved."""
 
 
 class DiagnosticRecord(TypedDict):
@@ -97,12 +97,11 @@ class Applied(TypedDict):
 class Detail(TypedDict):
     """`detail.json`: what a keeper knows beyond the status."""
 
-    generation: int
     crashes: int
     check: str | None
     last_exit: str | None
-    restarted: str | None
-    """Why the keeper itself started the current run, if it did."""
+    cause: str
+    """Why the last run was started."""
 
 
 class Snapshot(TypedDict):
@@ -115,9 +114,10 @@ class Request(TypedDict):
 
     verb: Literal["up", "down", "restart", "stop", "reload", "switch", "hold", "release", "sync"]
     ids: NotRequired[list[str]]
-    """Ids, or patterns for `up` and `hold`, whose caller hasn't read the files."""
+    """As the user typed them: the pass knows what they stand for."""
     namespace: NotRequired[str | None]
     again: NotRequired[bool]
+    """With `hold`, run the tasks again. With `sync`, look at the files again."""
     switch: NotRequired[Literal["on", "off", "use"]]
     environment: NotRequired[dict[str, str]]
     sender: NotRequired[str]
@@ -128,11 +128,14 @@ class Reply(TypedDict):
     exit_code: int
     notes: list[str]
     generations: dict[str, int]
-    """The processes that the request concerned, and the generation that each was given."""
+    """Of the processes that were signalled, or else of all whose keepers have yet to report theirs."""
     ids: list[str]
+    """What the request's patterns stood for."""
+    busy: bool
+    """Whether a stop, a slow apply or a debounce is still under way."""
 
 
-class Row(TypedDict):
+class Listing(TypedDict):
     """One resource, as `ps --json` prints it."""
 
     id: str
@@ -143,3 +146,29 @@ class Row(TypedDict):
     waiting_on: list[str]
     error: str | None
     status: Status | None
+
+
+class Step(TypedDict):
+    id: str
+    says: str
+
+
+class Explanation(TypedDict):
+    """What `why --json` prints. `check` and `output` are the root cause's; `last_start` is `id`'s."""
+
+    id: str
+    chain: list[Step]
+    root_cause: str
+    check: str | None
+    output: list[str]
+    last_start: str | None
+
+
+class WorkspaceListing(TypedDict):
+    """One workspace, as `ls --json` prints it."""
+
+    root: str
+    state: Literal["up", "down", "gone"]
+    daemon: int | None
+    running: int
+    ports: dict[str, int]

@@ -81,14 +81,16 @@ class ResourceFiles:
                     os.mkdir(folder, 0o700)
 
     def keeper(self) -> int | None:
-        return holder(self.lock)
+        return holder(self.lock) or holder(self.second_lock)
 
     def abandoned(self) -> bool:
         """Whether a keeper died without clearing up."""
         return holder(self.second_lock) is None and bool(note_in(self.second_lock))
 
     def render(self) -> RenderRecord | None:
-        record: RenderRecord | None = read_json(f"{self.folder}/render.json", "condition", "waiting_on", "due")
+        record: RenderRecord | None = read_json(
+            f"{self.folder}/render.json", "condition", "waiting_on", "due"
+        )
         return record
 
     def write_render(self, record: RenderRecord) -> None:
@@ -136,7 +138,9 @@ class ResourceFiles:
         write_json(f"{self.folder}/status.json", status)
 
     def detail(self) -> Detail | None:
-        detail: Detail | None = read_json(f"{self.folder}/detail.json", "generation", "crashes", "check")
+        detail: Detail | None = read_json(
+            f"{self.folder}/detail.json", "crashes", "check", "last_exit", "cause"
+        )
         return detail
 
     def write_detail(self, detail: Detail) -> None:

@@ -66,7 +66,7 @@ def refuse_newer(path: str) -> Any:
 
 def _read_record(folder: str) -> WorkspaceRecord | None:
     record: WorkspaceRecord | None = refuse_newer(f"{folder}/workspace.json")
-    if record and all(isinstance(record.get(key, ...), kind) for key, kind in _FIELDS.items()):  # type: ignore[arg-type]
+    if record and all(isinstance(record.get(key, ...), kind) for key, kind in _FIELDS.items()):
         return record
     return None
 
@@ -194,6 +194,11 @@ class Store:
     def daemon(self) -> int | None:
         """The pid of the live daemon."""
         return holder(self.daemon_lock)
+
+    @property
+    def second_daemon_lock(self) -> str:
+        """Names the daemon even when `.runy/` has been deleted."""
+        return f"{self.state}/daemon.lock"
 
     def wake_daemon(self) -> bool:
         return wake(self.daemon())

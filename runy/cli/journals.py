@@ -1,0 +1,140 @@
+"""Prints journals: merged by time, labelled, and with nothing in them that could drive the terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+
+from runy.ansi import shown_line
+from runy.cli.text import is_fancy, paint, say
+from runy.store.clock import moment_of
+from runy.store.journal_reader import JournalReader, Line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from runy.store.workspace import Store
+
+_LABEL_COLOURS = ("36", "35", "34", "33", "32", "96", "95", "94")
+_LONGEST_HELD = 64 << 10
+_POLL_SECONDS = 0.02
+
+
+def merged(lines: Iterable[list[Line]]) -> list[Line]:
+    return sorted((line for journal in lines for line in journal), key=lambda line: line.time)
+
+
+class Printer:
+    """`form` is `text`, `raw` (the child's text only) or `json`."""
+
+    def __init__(self, form: str, keep: Callable[[Line], object] | None = None) -> None:
+        self.form = form
+        self._keep = keep
+        self._colour = is_fancy(sys.stdout) and form != "json"
+        self._labels: dict[str, str] = {}
+        self._unended: dict[str, Line] = {}
+        self._on_screen: tuple[str, str] | None = None
+        """Whose line is printed only in part, and that part."""
+        self._second, self._clock = "", ""
+
+    def label(self, ids: list[str]) -> None:
+        several = len({id.partition("/")[0] for id in ids if "/" in id}) > 1
+        names = {id: id.replace("/process/", "/") if several else id.rpartition("/")[2] for id in ids}
+        width = max(map(len, names.values()), default=0)
+        for index, (id, name) in enumerate(names.items()):
+            colour = _LABEL_COLOURS[index % len(_LABEL_COLOURS)] if self._colour else None
+            self._labels[id] = paint(name.ljust(width), colour)
+
+    def print(self, lines: Iterable[Line], *, final: bool = False) -> None:
+        """Unless `final`, a line that has not ended is left open for its rest."""
+        out: list[str] = []
+        for line in lines:
+            held = self._unended.pop(line.id, None)
+            if held and line.continues:
+                line.text = held.text + line.text
+            ended = final or line.ended or len(line.text) > _LONGEST_HELD
+            if not ended:
+                self._unended[line.id] = line
+            if line.is_note and self.form == "raw":
+                if line.text.startswith(("skipped", "dropped")):
+                    say(f"{line.id}: {line.text}")
+            elif self._keep is None or self._keep(line):
+                self._emit(out, line, ended=ended)
+        sys.stdout.write("".join(out))
+        sys.stdout.flush()
+
+    def _emit(self, out: list[str], line: Line, *, ended: bool) -> None:
+        text = shown_line(line.text, colour=self._colour)
+        if self.form == "json":
+            if ended:
+                source = "runy" if line.is_note else "child"
+                out.append(
+                    json.dumps({"time": line.time, "id": line.id, "source": source, "text": text}) + "\n"
+                )
+            return
+        start = self._prefix(line)
+        if self._on_screen:
+            id, part = self._on_screen
+            if id == line.id and line.continues and text.startswith(part):
+                out.append(text[len(part) :] + "\n" * ended)
+                self._on_screen = None if ended else (id, text)
+                return
+            if id == line.id and line.continues and not ended:
+                return  # A spinner: only its last form is worth a line.
+            out.append("\n")
+        out.append(f"{start}{paint(text, 'quiet') if line.is_note and self._colour else text}" + "\n" * ended)
+        self._on_screen = None if ended else (line.id, text)
+
+    def _prefix(self, line: Line) -> str:
+        if self.form == "raw":
+            return ""
+        if line.time[:19] != self._second:
+            self._second = line.time[:19]
+            try:
+                self._clock = time.strftime("%H:%M:%S", time.localtime(moment_of(line.time)))
+            except ValueError:
+                self._clock = "--:--:--"
+            self._clock = paint(self._clock, "quiet" if self._colour else None)
+        return f"{self._clock} {self._labels[line.id]} {'*' if line.is_note else '|'} "
+
+    def close(self) -> None:
+        if self._on_screen:
+            print(flush=True)
+            self._on_screen = None
+
+
+class Journals:
+    """Some journals, read from where the last call left off."""
+
+    def __init__(self, store: Store, printer: Printer) -> None:
+        self._store = store
+        self._printer = printer
+        self._readers: dict[str, JournalReader] = {}
+
+    def include(self, ids: Iterable[str], count: int | None) -> list[Line]:
+        """Returns the last `count` lines of each that is new; with None, all that it keeps."""
+        fresh = {id: JournalReader(self._store, id) for id in ids if id not in self._readers}
+        self._readers |= fresh
+        if fresh:
+            self._printer.label(list(self._readers))
+        return merged(reader.last(count, notes=self._printer.form != "raw") for reader in fresh.values())
+
+    def print_more(self) -> None:
+        self._printer.print(merged(reader.more() for reader in self._readers.values()))
+
+    def follow(self, goes_on: Callable[[], bool]) -> None:
+        """Prints what comes, until `goes_on` says no or nobody reads the output."""
+        import select
+
+        reader_gone = select.poll()
+        reader_gone.register(sys.stdout, 0)
+        try:
+            while goes_on():
+                self.print_more()
+                if reader_gone.poll(1000 * _POLL_SECONDS * (1 + len(self._readers) / 25)):
+                    raise BrokenPipeError
+            self.print_more()
+        finally:
+            self._printer.close()

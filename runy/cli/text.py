@@ -1,0 +1,54 @@
+"""Text for terminals and pipes: data on stdout, messages on stderr, colour only where it is wanted."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+_CODES = {"good": "32", "busy": "33", "bad": "31", "quiet": "2", "bold": "1"}
+
+
+def is_fancy(stream: TextIO) -> bool:
+    """Whether it takes colour and progress."""
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def width_of(stream: TextIO) -> int | None:
+    """None if it is no terminal."""
+    try:
+        return os.get_terminal_size(stream.fileno()).columns or 80
+    except OSError:
+        return None
+
+
+def paint(text: str, tone: str | None) -> str:
+    """`tone` is one of runy's, or the code of a colour."""
+    return f"\x1b[{_CODES.get(tone, tone)}m{text}\x1b[0m" if tone and text else text
+
+
+def harmless(text: str) -> str:
+    """Messages quote users' files and children's output, which must not drive the terminal."""
+    if text.isprintable():
+        return text
+    from runy.ansi import plain
+
+    return plain(text)
+
+
+def say(message: str) -> None:
+    sys.stdout.flush()
+    print(harmless(message), file=sys.stderr, flush=True)
+
+
+def complain(message: str) -> None:
+    say(f"runy: {message}")
+
+
+def print_json(value: object) -> None:
+    import json
+
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))

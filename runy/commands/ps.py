@@ -1,0 +1,29 @@
+"""List the resources: condition, status, and what each waits for."""
+
+import sys
+
+from runy.cli.arguments import Call, Parser
+from runy.cli.listing import listing_lines, say_problems
+from runy.cli.text import print_json, say
+from runy.control.board import Board
+from runy.store.ids import in_namespace, select
+
+
+def arguments(parser: Parser) -> None:
+    parser.add_ids("only these")
+    parser.add_json()
+
+
+def run(call: Call) -> int:
+    board = Board(call.store())
+    ids = select(call.ids, board.ids, call.namespace) if call.ids else in_namespace(board.ids, call.namespace)
+    if call.json:
+        print_json([row.listing() for row in board.rows(ids)])
+    else:
+        print("\n".join(listing_lines(sys.stdout, board, ids)))
+        say_problems(board.record["diagnostics"], ())
+    if board.up and not board.store.daemon():
+        say("no daemon follows the files; `runy up` starts one")
+    elif not board.up and not call.json:
+        say("the workspace is down; `runy up` starts it")
+    return 0

@@ -1,0 +1,88 @@
+"""Start a keeper for each process that is due to run and has none.
+
+It returns once they have started. What is due is decided by runy-reconcile.
+"""
+
+import os
+import sys
+
+from runy.cli.arguments import Call, Parser
+from runy.cli.text import say
+from runy.control.pacing import Pace
+from runy.errors import RunyError, UsageError
+from runy.store.ids import select
+from runy.store.resource import ResourceFiles
+from runy.supervise.nursery import start_keeper
+
+_START_TIMEOUT = 30.0
+
+
+def arguments(parser: Parser) -> None:
+    parser.add_ids("processes; `-` reads lines that end in an id, as runy-reconcile prints them")
+    parser.add_argument("--all", action="store_true", help="every process that is due")
+    parser.add_argument(
+        "--foreground", action="store_true", help="keep one process here, with its output and exit code"
+    )
+
+
+def run(call: Call) -> int:
+    if call.all == bool(call.ids):
+        raise UsageError("name the processes, or give `-` or --all")
+    piped = [line.split()[-1] for line in sys.stdin if line.strip()] if "-" in call.ids else []
+    named = [pattern for pattern in call.ids if pattern != "-"]
+    store = call.store()
+    record = store.current()
+    if record is None:
+        if named:
+            raise RunyError("nothing has been applied here yet; run runy-reconcile first")
+        return 0
+    applied = set(store.ids_in("applied"))
+    known = dict.fromkeys([*record["resources"], *applied])
+    # A piped line may well be about a resource that has just been removed.
+    patterns = [*named, *(word for word in piped if word.count("/") != 2 or word in known)]
+    ids = known if call.all else select(patterns, known, call.namespace)
+    processes = [files for files in map(store.resource, ids) if files.is_process and files.id in applied]
+    if call.foreground:
+        if len(ids) != 1:
+            raise UsageError("--foreground takes one process")
+        return _keep_here(store.resource(next(iter(ids))), record["epoch"])
+    before = {files: files.status() for files in processes}
+    keepers = {files: pid for files in processes if (pid := start_keeper(files, record["epoch"]))}
+    pace = Pace(_START_TIMEOUT)
+    for files, pid in keepers.items():
+        while files.status() == before[files] and not _has_ended(pid):
+            pace.pause(f"the keeper of {files.id}")
+    return 0
+
+
+def _has_ended(pid: int) -> bool:
+    try:
+        return os.waitpid(pid, os.WNOHANG)[0] != 0
+    except ChildProcessError:
+        return True
+
+
+def _keep_here(files: ResourceFiles, epoch: str) -> int:
+    """The keeper is a child even so, because it has to lead a session of its own."""
+    from signal import SIGTERM
+
+    from runy.cli.interruption import Interruption
+    from runy.cli.journals import Journals, Printer
+
+    journals = Journals(files.store, Printer("raw"))
+    journals.include([files.id], 0)
+    interruption = Interruption()
+    if keeper := files.keeper():
+        raise RunyError(f"{files.id} already has a keeper (pid {keeper})")
+    pid = start_keeper(files, epoch)
+    if pid is None:
+        say(f"{files.id} is not due to run")
+        return 0
+    interruption.on_signal = lambda number: os.kill(pid, SIGTERM)
+    try:
+        journals.follow(lambda: not _has_ended(pid))
+    finally:
+        interruption.on_signal = lambda number: None
+        if not _has_ended(pid):
+            os.kill(pid, SIGTERM)
+    return int((files.status() or {}).get("exit_code") or 0)

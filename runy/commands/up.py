@@ -1,0 +1,73 @@
+"""Start the workspace, or only some resources with all that they read.
+
+It starts the daemon if none runs, tries failed processes again, and returns once what can start has.
+"""
+
+import sys
+
+from runy.cli.arguments import Call, Parser
+from runy.cli.text import is_fancy
+from runy.control.actions import await_effects, bring_up, take_down
+from runy.store.workspace import Store, is_up
+
+
+def arguments(parser: Parser) -> None:
+    parser.add_ids("only these, and what they read; also starts a stopped or idle process")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("-w", "--wait", action="store_true", help="return when all has settled, or won't")
+    how.add_argument(
+        "-f", "--foreground", action="store_true", help="stream the journals; go down on Ctrl-C or TERM"
+    )
+    parser.add_timeout()
+
+
+def run(call: Call) -> int:
+    store = call.store()
+    if call.foreground:
+        return _in_foreground(store, call)
+    reply = bring_up(store, call.ids, call.namespace)
+    from runy.cli.listing import listing_lines, say_problems
+    from runy.control.board import Board
+
+    if call.wait:
+        from runy.cli.progress import wait_showing_progress
+        from runy.control.waiting import Wait
+
+        wait_showing_progress(Wait(store, reply["ids"], fresh_look=False), call.timeout)
+    else:
+        await_effects(store, reply)
+    board = Board(store)
+    wanted = [row for row in board.rows() if row.render["wanted"]]
+    if is_fancy(sys.stderr):
+        print("\n".join(listing_lines(sys.stderr, board, (row.id for row in wanted))), file=sys.stderr)
+    return say_problems(board.record["diagnostics"], (row.render["error"] for row in wanted))
+
+
+def _in_foreground(store: Store, call: Call) -> int:
+    from runy.cli.interruption import Interruption
+    from runy.cli.journals import Journals, Printer
+    from runy.control.board import Board
+    from runy.store.journal_reader import WORKSPACE
+
+    printer = Printer("text", lambda line: line.id != WORKSPACE or line.text.startswith(_WORTH_SHOWING))
+    journals = Journals(store, printer)
+    journals.include([WORKSPACE, *(id for id in store.ids_with_folders() if "/process/" in id)], 0)
+    interruption = Interruption()
+    bring_up(store, call.ids, call.namespace)
+    try:
+        board = Board(store, follow=True)
+
+        def goes_on() -> bool:
+            board.refresh()
+            printer.print(journals.include((id for id in board.ids if "/process/" in id), None))
+            return board.up and not interruption.signal
+
+        journals.follow(goes_on)
+    finally:
+        if is_up(store.current()):
+            take_down(store)
+    journals.print_more()
+    return 0
+
+
+_WORTH_SHOWING = ("diagnostic:", "error:", "fixed:")

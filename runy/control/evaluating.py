@@ -1,0 +1,82 @@
+"""Evaluates an expression from the command line against the workspace as it is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from runy.documents.model import KINDS
+from runy.errors import UsageError
+from runy.expressions import ExpressionError, Template, parse_expression
+from runy.render.links import Finder
+from runy.render.model import Catalog, Constants, Published
+from runy.render.scope import Scope, World
+from runy.spelling import did_you_mean
+from runy.store.workspace import Store, is_up
+
+if TYPE_CHECKING:
+    from runy.store.records import WorkspaceRecord
+
+
+class _StoredWorld(World):
+    """Statuses straight from the store: enough for most expressions, and no document is loaded for it."""
+
+    def __init__(self, store: Store, record: WorkspaceRecord) -> None:
+        namespaces = {known["name"]: known["active"] for known in record["namespaces"]}
+        ids = dict.fromkeys(record["resources"], "")
+        super().__init__(Catalog(Constants({}, {}, {}), {}, ids, {}, {}, namespaces, []))
+        self._store = store
+        self._epoch = record["epoch"]
+
+    def published(self, id: str) -> Published | None:
+        files = self._store.resource(id)
+        render, applied = files.render(), files.applied()
+        if not render or render["due"] or not applied or applied["epoch"] != self._epoch:
+            return None
+        status = files.live_status() if files.is_process else applied["status"]
+        current = status and status.get("generation", applied["generation"]) == applied["generation"]
+        return Published(status) if status and current else None
+
+
+def _reads_only_statuses(template: Template) -> bool:
+    paths = (
+        reference.path[2:] if reference.path[0] == "ns" else reference.path
+        for reference in template.references
+    )
+    return all(
+        len(path) > 2 and path[0] in KINDS and isinstance(path[1], str) and path[2] == "status"
+        for path in paths
+    )
+
+
+class Question:
+    def __init__(self, store: Store, text: str, namespace: str | None) -> None:
+        self._store = store
+        self._namespace = namespace
+        self.reads: list[str] = []
+        try:
+            self.template = parse_expression(text)
+        except ExpressionError as problem:
+            raise UsageError(f"{text}: {problem}") from None
+
+    def scope(self) -> Scope:
+        """For one evaluation. Raises ExpressionError if it names something that doesn't exist."""
+        record = self._store.current()
+        if record and is_up(record) and _reads_only_statuses(self.template):
+            try:
+                return self._scope(_StoredWorld(self._store, record))
+            except ExpressionError:
+                pass  # The documents tell more: it may be disabled, or misspelled.
+        from runy.reconcile.reconciler import survey
+
+        return self._scope(survey(self._store).renderer.world)
+
+    def _scope(self, world: World) -> Scope:
+        known = world.catalog.namespaces
+        on = [name for name, active in known.items() if active]
+        namespace = self._namespace or (on[0] if len(on) == 1 else "default")
+        if self._namespace and namespace not in known:
+            raise UsageError(f"there is no namespace {namespace}{did_you_mean(namespace, known)}")
+        finder = Finder(world, namespace)
+        finder.follow(self.template)
+        self.reads = list(finder.reads)
+        return Scope(world.catalog.constants, namespace, world)

@@ -1,0 +1,138 @@
+"""Why a resource is as it is: the chain down to the root cause, with the evidence."""
+
+from __future__ import annotations
+
+import time
+
+from runy.ansi import shown_line
+from runy.control.glance import Glance, short_wait
+from runy.control.settling import blockers, standing
+from runy.durations import brief
+from runy.store.clock import moment_of
+from runy.store.journal_reader import JournalReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runy.control.board import Board, Row
+    from runy.store.records import Explanation, Step
+
+_BLAME_ORDER = ("failed", "pending", "moving", "settled")
+_LONGEST_CHAIN_SHOWN = 12
+_LONGEST_LINE = 300
+
+
+def explain(board: Board, id: str, output_lines: int = 5) -> Explanation:
+    chain: dict[str, Step] = {}
+    current: str | None = id
+    while current is not None and current not in chain:
+        chain[current] = {"id": current, "says": _says(board, current)}
+        current = _blamed(board, current)
+    root = next(reversed(chain))
+    row = board.row(root) if root in board.ids else None
+    detail = row.files.detail() if row and row.status else None
+    lines = JournalReader(board.store, root).last(output_lines, notes=False) if detail else []
+    return {
+        "id": id,
+        "chain": list(chain.values()),
+        "root_cause": root,
+        "check": detail["check"] if detail and row and row.status and row.status["pid"] else None,
+        "output": [shown_line(line.text, colour=False)[:_LONGEST_LINE] for line in lines],
+        "last_start": _last_start(board.row(id)),
+    }
+
+
+def _blamed(board: Board, id: str) -> str | None:
+    if id not in board.ids or not board.up or standing(board.row(id)) != "pending":
+        return None
+
+    def rank(other: str) -> int:
+        return _BLAME_ORDER.index(standing(board.row(other))) if other in board.ids else 0
+
+    return min(blockers(board.row(id)), key=rank, default=None)
+
+
+def _says(board: Board, id: str) -> str:
+    if id not in board.ids:
+        namespace = id.partition("/")[0]
+        off = any(known["name"] == namespace and not known["active"] for known in board.record["namespaces"])
+        return (
+            f"is in a namespace that is off; `runy ns on {namespace}` turns it on"
+            if off
+            else "is not enabled"
+        )
+    row = board.row(id)
+    render, state = row.render, _state(row)
+    if render["error"]:
+        return f"is in Error: {render['error']}" + (f"; meanwhile it {state}" if row.status else "")
+    if not board.up:
+        return "is down; `runy up` starts the workspace"
+    if not render["wanted"]:
+        return f"is not wanted; `runy up {id}` starts it"
+    due = f" ({render['due']})" if render["due"] else ""
+    if render["waiting_on"]:
+        waits = ", ".join(map(short_wait, render["waiting_on"]))
+        return f"is Pending: it waits for {waits}{due}" + (f"; meanwhile it {state}" if row.status else "")
+    return state + due
+
+
+def _state(row: Row) -> str:
+    status, glance, applied = row.status, Glance(row, up=True), row.files.spec()
+    if status is None:
+        return "has not been applied yet"
+    if not row.files.is_process:
+        return "is ready" if row.render["condition"] != "Resolved" else f"is ready: {glance.detail}"
+    detail, again = row.files.detail(), f"`runy signal {row.id} restart` starts it"
+    ending = "; ".join(
+        filter(None, (detail and detail["last_exit"] and f"it {detail['last_exit']}", status["error"]))
+    )
+    match status["state"]:
+        case "running" if applied and applied["task"]:
+            return f"has been running for {glance.uptime} (pid {status['pid']}), and has not finished"
+        case "running":
+            health = (
+                ""
+                if not (detail and detail["check"])
+                else " and healthy"
+                if status["healthy"]
+                else " but not healthy"
+            )
+            return f"is running{health} (pid {status['pid']}, for {glance.uptime})"
+        case "backoff":
+            return f"keeps ending ({detail['crashes'] if detail else 1} times in a row): {ending}"
+        case "failed":
+            return f"failed: {ending}"
+        case "exited" if applied and applied["spec"].get("health") and not applied["task"]:
+            return "exited with code 0, so its checks can't pass; a command that forks needs `daemon: true`"
+        case "exited":
+            return "exited with code 0"
+        case "stopped":
+            return f"was stopped; {again}"
+        case "idle":
+            return f"is idle, because its autostart is false; {again}"
+    return "is stopping"
+
+
+def _last_start(row: Row) -> str | None:
+    status, applied, detail = row.status, row.files.spec(), row.files.detail()
+    if not (status and applied and row.files.is_process):
+        return None
+    if status["started_at"] is None:
+        return f"skipped: {applied['cause']}" if status["state"] == "exited" else None
+    verb = "restarted" if status["restarts"] else "started"
+    cause = detail["cause"] if detail else applied["cause"]
+    return f"{verb} {brief(time.time() - moment_of(status['started_at']))} ago: {cause}"
+
+
+def as_lines(explanation: Explanation) -> list[str]:
+    steps = [f"{step['id']} {step['says']}" for step in explanation["chain"]]
+    if len(steps) > _LONGEST_CHAIN_SHOWN:
+        steps[3:-3] = [f"… {len(steps) - 6} more, each waiting for the next"]
+    lines = [f"{'   ' * (depth - 1)}└─ {step}" if depth else step for depth, step in enumerate(steps)]
+    indent = "   " * max(1, len(steps) - 1)
+    if explanation["check"]:
+        lines.append(f"{indent}last check: {explanation['check']}")
+    if explanation["output"]:
+        lines += [f"{indent}last output:", *(f"{indent}  {line}" for line in explanation["output"])]
+    if explanation["last_start"]:
+        lines.append(f"{explanation['id']} {explanation['last_start']}")
+    return lines

@@ -1,0 +1,78 @@
+"""Whether a resource has settled, is on its way there, or won't get there by itself."""
+
+from __future__ import annotations
+
+import time
+
+from runy.store.clock import moment_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from runy.control.board import Row
+    from runy.store.records import SpecRecord, Status
+
+    Standing = Literal["settled", "moving", "pending", "failed"]
+
+_CRASHES = 3
+_STEADY_SECONDS = 1.0
+
+
+def standing(row: Row) -> Standing:
+    render = row.render
+    if render["condition"] == "Error" or not render["wanted"]:
+        return "failed"
+    if render["waiting_on"]:
+        return "pending"
+    applied, status = row.files.spec(), row.status
+    if render["due"] or applied is None or status is None:
+        return "moving"
+    if not row.files.is_process:
+        return "settled"
+    return _process(row, applied, status) if status["generation"] == applied["generation"] else "moving"
+
+
+def _process(row: Row, applied: SpecRecord, status: Status) -> Standing:
+    state = status["state"]
+    if not applied["run"]:
+        return "moving" if status["pid"] or state == "backoff" else "settled"
+    if state == "failed":
+        # A killed keeper leaves no exit code, and a daemon replaces it.
+        return "moving" if status["exit_code"] is None and row.files.store.daemon() else "failed"
+    checked = bool(applied["spec"].get("health")) and not applied["task"]
+    if status["exit_code"] == 0 and not checked:
+        return "settled"
+    if state == "exited":
+        return "failed"
+    if state == "backoff":
+        detail = row.files.detail()
+        return "failed" if detail and detail["crashes"] >= _CRASHES else "moving"
+    if state != "running" or applied["task"] or not status["healthy"]:
+        return "moving"
+    steady = checked or time.time() - moment_of(status["started_at"]) >= _STEADY_SECONDS
+    return "settled" if steady else "moving"
+
+
+def blockers(row: Row) -> list[str]:
+    """The resources that a Pending row's `waiting_on` is about."""
+    waits = row.render["waiting_on"]
+    exact = {entry.rpartition(".")[0] for entry in waits if "${" not in entry}
+    expressions = " ".join(entry for entry in waits if "${" in entry)
+    reads = row.render["reads"]
+    named = [id for id in reads if id not in exact and id.rpartition("/")[2] in expressions]
+    # An expression may reach a resource through vars, or by a computed name.
+    indirect = "vars" in expressions or "[" in expressions or (expressions and not named)
+    return list(dict.fromkeys([*sorted(exact), *named, *(reads if indirect else ())]))
+
+
+def may_yet_finish(row: Row, reader: Row) -> bool:
+    """A job with `restart: on-failure` is no task, but one whose reader waits for its exit is not done."""
+    applied = row.files.spec()
+    return (
+        any("exit_code" in entry or "successes" in entry for entry in reader.render["waiting_on"])
+        and bool(
+            applied and applied["spec"].get("restart") == "on-failure" and not applied["spec"].get("health")
+        )
+        and bool(row.status and row.status["state"] == "running")
+    )

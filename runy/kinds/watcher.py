@@ -1,0 +1,22 @@
+"""A watcher publishes what has happened to the files that it matches."""
+
+from runy.kinds.interface import Order, Outcome
+
+SLOW = False
+
+
+def apply(order: Order) -> Outcome:
+    """The revision goes on across `down`, so that an equal revision always means equal files."""
+    assert order.files
+    memo = dict(order.memo)
+    if memo.get("stamp") != order.files.stamp:
+        first = "revision" not in memo
+        changed = [] if first else list(order.files.changed)
+        memo = {"stamp": order.files.stamp, "revision": memo.get("revision", -1) + 1, "changed": changed}
+    return Outcome(
+        {"revision": memo["revision"], "digest": order.files.content, "changed": memo["changed"]}, memo
+    )
+
+
+def release(order: Order) -> None:
+    """It holds nothing."""

@@ -1,0 +1,82 @@
+"""Tells when a burst of changes to files is over.
+
+One file saved in place needs no wait beyond the quiet that the follower has already seen. Anything that
+looks like the start of something larger gets a longer one.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Collection
+
+_FEW = 3
+_LONG_QUIET = 0.2
+_LONGEST = 10.0
+"""A burst ends after this long, or files that never come to rest would hold a restart for ever."""
+_GIT_POLL = 0.03
+
+
+def _index_lock(folder: str) -> str | None:
+    """The file that git holds while it rewrites the checkout around the folder."""
+    while not os.path.exists(marker := os.path.join(folder, ".git")):
+        if folder == "/":
+            return None
+        folder = os.path.dirname(folder)
+    try:
+        with open(marker, errors="surrogateescape") as pointer:
+            marker = os.path.join(folder, pointer.readline().removeprefix("gitdir:").strip())
+    except OSError:
+        pass  # A main checkout, where it is the folder itself.
+    return f"{marker}/index.lock"
+
+
+def _half_saved(path: str) -> bool:
+    try:
+        return os.stat(path).st_size == 0
+    except OSError:
+        return True
+
+
+class Burst:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._first: float | None = None
+        self._last = 0.0
+        self._paths: set[str] = set()
+        self._long = False
+        self._git_seen = False
+
+    def add(self, paths: Collection[str]) -> None:
+        now = time.monotonic()
+        if self._first is None or now - self._last > _LONGEST:
+            self._first, self._paths, self._git_seen = now, set(), False
+        self._last = now
+        if len(self._paths) <= _FEW:
+            self._paths.update(paths)
+        self._long = len(self._paths) > _FEW or any(map(_half_saved, self._paths))
+
+    def remaining(self, quiet: float | None = None) -> float:
+        """Seconds until it should be asked again; 0 when the burst is over. `quiet` is the user's own."""
+        if self._first is None:
+            return 0.0
+        now = time.monotonic()
+        if now - self._first > max(_LONGEST, 10 * (quiet or 0)):
+            return 0.0
+        if self._git_is_writing():
+            self._last, self._git_seen = now, True
+            return _GIT_POLL
+        if quiet is None:
+            # After git lets go, its last changes are still on their way here.
+            quiet = _LONG_QUIET if self._long else 2 * _GIT_POLL * self._git_seen
+        return max(0.0, self._last + quiet - now)
+
+    def end(self) -> None:
+        self._first = None
+
+    def _git_is_writing(self) -> bool:
+        lock = _index_lock(self._folder)
+        try:
+            return lock is not None and time.time() - os.stat(lock).st_mtime < _LONGEST
+        except OSError:
+            return False

@@ -1,0 +1,101 @@
+"""A pass's dealings with keepers: it wakes them, has them started, or stands in for one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from runy.reconcile.ledger import Entry, Ledger
+from runy.store.identity import wake
+from runy.store.locks import Lock
+from runy.store.resource import FIRST_STATUS, LIVE_STATES
+from runy.supervise.due import needs_keeper
+
+if TYPE_CHECKING:
+    from runy.store.records import Applied, Status
+
+_RECHECK_SECONDS = 0.5
+_LOCK_RETRY_SECONDS = 0.005
+
+
+class Keepers:
+    def __init__(self, ledger: Ledger, start: Callable[[str], None] | None) -> None:
+        """Without `start`, no keeper is started: `runy-supervise` is left to do it."""
+        self._ledger = ledger
+        self._start = start
+        self.pids: dict[str, int] = {}
+        """The keepers that were alive at the last look."""
+
+    def wake(self, entry: Entry) -> None:
+        if not self._ledger.dry:
+            wake(entry.files.keeper())
+
+    def see_to(self, entry: Entry, *, announced: bool) -> bool:
+        """Makes sure that what was applied will be done. Returns whether the status can be believed."""
+        ledger, applied, id = self._ledger, entry.applied, entry.id
+        assert applied
+        was_awaited = ledger.awaited.pop(id, None) == applied["generation"]
+        self.pids.pop(id, None)
+        if _reflects(applied, entry.status) and entry.status and entry.status["state"] not in LIVE_STATES:
+            return True
+        if pid := entry.files.keeper():
+            self.pids[id] = pid
+            if _reflects(applied, entry.status):
+                return True
+            if not ledger.dry and not was_awaited:
+                wake(pid)
+        else:
+            entry.status = entry.files.status()
+            if not needs_keeper(entry.files, applied, entry.status):
+                return _reflects(applied, entry.status) or self._stand_in(entry, applied)
+            if not announced and not was_awaited:
+                lost = entry.status and entry.status["generation"] == applied["generation"]
+                ledger.act(
+                    "stop" if applied["hold"] else "start",
+                    id,
+                    "its keeper was killed" if lost else applied["cause"],
+                )
+            if self._start is None:
+                return False
+            self._start(id)
+        ledger.awaited[id] = applied["generation"]
+        ledger.look_again(id, _RECHECK_SECONDS)
+        return False
+
+    def _stand_in(self, entry: Entry, applied: Applied) -> bool:
+        done = self.publish(entry, applied["generation"], state=applied["hold"], exit_code=None)
+        if not done:
+            self._ledger.busy.add(entry.id)
+            self._ledger.look_again(entry.id, _LOCK_RETRY_SECONDS)
+        return done
+
+    def publish(self, entry: Entry, generation: int, **fields: object) -> bool:
+        """Writes the status of a generation that doesn't run. False if a keeper holds the right to."""
+        status = {**(entry.status or FIRST_STATUS), "generation": generation, "signal": None, "error": None}
+        return self.unless_kept(entry, lambda: self._ledger.write_status(entry, status | fields))
+
+    def unless_kept(self, entry: Entry, change: Callable[[], None]) -> bool:
+        """Makes a change under the resource's lock, unless a keeper lives or has left something behind."""
+        if self._ledger.dry:
+            change()
+            return True
+        entry.files.make_folder()
+        with Lock(entry.files.lock) as lock:
+            free = lock.take(wait=False) and not entry.files.keeper() and not entry.files.abandoned()
+            if free:
+                change()
+        return free
+
+    def clear_up(self, entry: Entry) -> bool:
+        """Has what a killed keeper left ended. False if this pass may not start a keeper for that."""
+        if self._start:
+            self._start(entry.id)
+        return self._start is not None
+
+
+def _reflects(applied: Applied, status: Status | None) -> bool:
+    if status is None or status["generation"] != applied["generation"]:
+        return False
+    if applied["hold"] is None:
+        return bool(status["state"] not in ("idle", "stopped"))
+    return status["state"] not in LIVE_STATES and (status["state"], applied["hold"]) != ("idle", "stopped")

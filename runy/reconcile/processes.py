@@ -1,0 +1,217 @@
+"""Applies a process: gathers the facts, asks the plan, and writes what its keeper reads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from runy.documents.model import KeyPath, as_list, env_files
+from runy.documents.schema import as_text
+from runy.kinds.interface import Watched
+from runy.reconcile.env_files import EnvFileProblem
+from runy.reconcile.keepers import Keepers
+from runy.reconcile.ledger import Entry, Ledger, blank_applied
+from runy.reconcile.plan import KEEP_THE_CHILD, Decision, Desired, Facts, plan
+from runy.reconcile.sources import Sources, digest_of
+from runy.reconcile.visit import Result, Visit, may_change
+from runy.reconcile.watches import Watches
+from runy.render.links import located
+from runy.render.model import Published, Rendered, Resource
+from runy.render.renderer import Renderer
+from runy.render.secrets import hide
+from runy.supervise.endpoints import parse_endpoint
+from runy.supervise.launch import folder_of, own_variables
+
+if TYPE_CHECKING:
+    from runy.store.records import Applied, Spec
+
+
+class _Unusable(Exception):
+    def __init__(self, path: KeyPath, problem: object) -> None:
+        self.path = path
+        self.problem = str(problem)
+
+
+def _success_key(desired: Desired, content: str | None) -> str:
+    spec = {key: value for key, value in desired.spec.items() if key not in KEEP_THE_CHILD}
+    return digest_of([spec, desired.base, desired.env_under, desired.env_over, content])
+
+
+def _as_desired(applied: Applied) -> Desired:
+    return Desired(
+        applied["spec"], applied["base"], applied["task"], applied["env_under"], applied["env_over"]
+    )
+
+
+def _caches(desired: Desired) -> bool:
+    return desired.task and bool(desired.spec.get("watch", {}).get("cache"))
+
+
+def remember_success(entry: Entry) -> None:
+    """Notes what a cached task succeeded with."""
+    applied, status = entry.applied, entry.status
+    if not applied or not status or not _caches(_as_desired(applied)) or not applied["watch_content"]:
+        return
+    if (status["generation"], status["state"]) == (applied["generation"], "exited"):
+        memo = {"success": _success_key(_as_desired(applied), applied["watch_content"])}
+        if entry.files.memo() != memo:
+            entry.files.write_memo(memo)
+
+
+def normalized(spec: Spec) -> Spec:
+    """One spelling for what can be written in several, so that another spelling restarts nothing."""
+    spec = as_text("process", spec)
+    spec["env"] = own_variables(spec)
+    if spec.get("restart") not in ("always", "on-failure"):
+        spec.pop("restart", None)
+    return spec
+
+
+class Processes:
+    def __init__(self, ledger: Ledger, sources: Sources, watches: Watches, keepers: Keepers) -> None:
+        self._ledger = ledger
+        self._sources = sources
+        self._watches = watches
+        self._keepers = keepers
+
+    def visit(self, visit: Visit) -> Result:
+        entry, condition, error = visit.entry, visit.rendered.condition, None
+        try:
+            desired = self._desired(visit.resource, visit.rendered, is_finisher=visit.is_finisher)
+            watched = self._watched(entry, desired)
+        except _Unusable as unusable:
+            assert visit.resource
+            error = located(
+                visit.resource, ("spec", *unusable.path), hide(unusable.problem, visit.rendered.secrets)
+            )
+            condition, desired = "Error", None
+            watched = self._watched(entry, None)
+        if not self._ledger.dry:
+            remember_success(entry)
+        facts = Facts(
+            condition,
+            desired,
+            entry.applied,
+            entry.status,
+            visit.wish,
+            watched,
+            self._sources.snapshot["variables"],
+            may_change(visit),
+            was_waiting=bool(entry.render and entry.render["condition"] == "Pending"),
+            finished_ns=entry.files.status_written_ns() if watched and watched.content else 0,
+            cached=bool(desired and watched and self._cached(entry, desired, watched)),
+        )
+        decision = plan(facts)
+        announced = self._carry_out(visit, decision, desired, watched)
+        believable = entry.applied is not None and self._keepers.see_to(entry, announced=announced)
+        published = Published(entry.status) if believable and entry.status and not decision.due else None
+        return Result(published, decision.due, error, wish_granted=decision.verb != "nothing")
+
+    def as_it_would_start(self, entry: Entry, renderer: Renderer) -> Desired | None:
+        """Whatever its `needs`. While its spec can't be rendered, that is as it was last applied."""
+        rendered, desired = renderer.render(entry.id), None
+        if rendered and entry.render and not entry.render["error"]:
+            desired = self._desired(self._sources.catalog.resources[entry.id], rendered, is_finisher=False)
+        return desired or (_as_desired(entry.applied) if entry.applied else None)
+
+    def _desired(self, resource: Resource | None, rendered: Rendered, *, is_finisher: bool) -> Desired | None:
+        if resource is None or rendered.spec is None:
+            return None
+        spec, base = normalized(rendered.spec), self._sources.base_of(resource)
+        for index, check in enumerate(as_list(spec.get("health"))):
+            for kind in check.keys() & {"http", "tcp"}:
+                try:
+                    parse_endpoint(kind, check[kind])
+                except ValueError as problem:
+                    raise _Unusable(("health", index, kind), f"its {kind} check {problem}") from None
+        plain = "restart" not in spec and not spec.get("health")
+        task = spec.get("task", plain and is_finisher)
+        return Desired(spec, base, task, self._sources.env_under, self._own_env_files(resource, spec, base))
+
+    def _own_env_files(self, resource: Resource, spec: Spec, base: str) -> dict[str, str]:
+        files, known = env_files(spec.get("env_file")), self._sources.catalog.constants.env
+        try:
+            return self._sources.env_files.read(resource.id, files, folder_of(spec, base), known)
+        except EnvFileProblem as problem:
+            where = f"{files[problem.index].path}:{problem.line}: " if problem.line else ""
+            raise _Unusable(("env_file", problem.index), f"{where}{problem}") from None
+
+    def _watched(self, entry: Entry, desired: Desired | None) -> Watched | None:
+        process = desired or (entry.applied and _as_desired(entry.applied))
+        if not process:
+            return None
+        try:
+            folder = folder_of(process.spec, process.base)
+            return self._watches.look(entry.id, process.spec.get("watch"), folder, content=process.task)
+        except ValueError as problem:
+            raise _Unusable(("watch",), problem) from None
+
+    @staticmethod
+    def _cached(entry: Entry, desired: Desired, watched: Watched) -> bool:
+        return _caches(desired) and entry.files.memo().get("success") == _success_key(
+            desired, watched.content
+        )
+
+    def _carry_out(
+        self, visit: Visit, decision: Decision, desired: Desired | None, watched: Watched | None
+    ) -> bool:
+        """Returns whether it reported an action."""
+        entry, verb, before = visit.entry, decision.verb, visit.entry.applied
+        if verb == "nothing":
+            return False
+        applied = (before or blank_applied(entry.id)).copy()
+        if verb == "rerun":
+            applied["watch_content"] = None
+        elif desired and visit.rendered.condition == "Resolved":
+            self._adopt(applied, visit, desired, watched)
+        if verb in ("start", "rerun", "skip", "idle") or before is None:
+            applied["generation"] = max(applied["generation"], (entry.status or {}).get("generation", 0)) + 1
+        if verb == "skip":
+            successes = max(1, (entry.status or {}).get("successes", 0))
+            if not self._keepers.publish(
+                entry, applied["generation"], state="exited", exit_code=0, successes=successes
+            ):
+                verb, decision = "start", Decision("start", "its spec or watched files changed")
+        if verb == "resume":
+            applied["resumed"] += 1
+        elif verb != "update":
+            applied["hold"] = "stopped" if verb == "stop" else "idle" if verb == "idle" else None
+            applied["cause"] = decision.cause
+        if applied == before:
+            return False
+        self._write(entry, applied, runs=verb in ("start", "rerun"))
+        return self._report(entry.id, decision, before, applied)
+
+    def _adopt(self, applied: Applied, visit: Visit, desired: Desired, watched: Watched | None) -> None:
+        assert visit.resource and visit.rendered.shown is not None
+        document = visit.resource.document
+        applied.update({"spec": desired.spec, "shown": visit.rendered.shown, "base": desired.base})
+        applied.update({"task": desired.task, "env_under": desired.env_under, "env_over": desired.env_over})
+        applied.update({"file": document.file, "digest": document.body.digest, "reads": visit.reads})
+        applied["epoch"] = self._ledger.record["epoch"]
+        applied["watch_stamp"] = watched.stamp if watched else None
+        applied["watch_content"] = watched.content if watched else None
+        self._watches.acted(visit.entry.id)
+
+    def _write(self, entry: Entry, applied: Applied, *, runs: bool) -> None:
+        before = entry.applied
+        if not self._ledger.dry:
+            if runs and _caches(_as_desired(applied)):
+                entry.files.write_memo({})  # The run may spoil what the last success made.
+            if before is None or before["spec"].get("journal") != applied["spec"].get("journal"):
+                entry.files.write_memo(applied["spec"].get("journal", {}), "journal")
+        self._ledger.write_applied(entry, applied)
+        self._keepers.wake(entry)
+
+    def _report(self, id: str, decision: Decision, before: Applied | None, applied: Applied) -> bool:
+        verb: str = decision.verb
+        cause = decision.cause
+        if verb in ("start", "rerun"):
+            verb = "restart" if before and not before["hold"] else "start"
+        elif verb in ("update", "resume"):
+            assert before
+            keys = [key for key in KEEP_THE_CHILD if before["spec"].get(key) != applied["spec"].get(key)]
+            if not keys:
+                return False
+            verb, cause = "update", f"spec changed: {', '.join(keys)}"
+        self._ledger.act("apply" if verb == "idle" else verb, id, cause)
+        return True

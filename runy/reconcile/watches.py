@@ -1,0 +1,127 @@
+"""The files that resources watch. Resources that watch the same ones share the work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from runy.documents.model import as_list
+from runy.durations import seconds
+from runy.kinds.interface import Watched
+from runy.reconcile.bursts import Burst
+from runy.reconcile.ledger import Ledger
+
+if TYPE_CHECKING:
+    from runy.store.records import Spec
+
+_NAMED_CHANGES = 100
+
+
+class Patterns(NamedTuple):
+    folder: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+class _Watch:
+    def __init__(self, patterns: Patterns, saved: dict[str, object]) -> None:
+        from runy.documents.fileset import FileSet
+        from runy.documents.globs import Globs
+
+        self.patterns = patterns
+        self.files = FileSet(Globs(*patterns), saved)
+        self.changed: dict[str, dict[str, None]] = {}
+        """By resource: the files that changed since it last acted."""
+        self.bursts: dict[str, Burst] = {}
+        self.changed_ns = 0
+        self.unsaved = False
+
+    def record(self, paths: list[str]) -> None:
+        self.unsaved = True
+        for path in paths:
+            try:
+                self.changed_ns = max(self.changed_ns, os.stat(path).st_ctime_ns)
+            except OSError:
+                continue
+        names = [os.path.relpath(path, self.patterns.folder) for path in paths[:_NAMED_CHANGES]]
+        for changed in self.changed.values():
+            changed.update(dict.fromkeys(names[: _NAMED_CHANGES - len(changed)]))
+
+
+class Watches:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._watches: dict[Patterns, _Watch] = {}
+        self._of: dict[str, _Watch] = {}
+        self.folders_changed = False
+
+    def look(self, id: str, watch: Spec | None, folder: str, *, content: bool) -> Watched | None:
+        """Has the resource watch what a `watch` or a watcher's spec says. Raises ValueError at a bad glob."""
+        if not watch:
+            self.drop(id)
+            return None
+        include = tuple(as_list(watch.get("include", "**")))
+        shared = self._subscribe(id, Patterns(folder, include, tuple(as_list(watch.get("exclude")))))
+        wait = shared.bursts[id].remaining(seconds(watch["debounce"]) if "debounce" in watch else None)
+        if wait:
+            self._ledger.look_again(id, wait)
+            self._ledger.busy.add(id)
+        else:
+            shared.bursts[id].end()
+        digest = shared.files.content() if content and not wait else ""
+        return Watched(shared.files.stamp, digest, tuple(shared.changed[id]), shared.changed_ns, wait > 0)
+
+    def _subscribe(self, id: str, patterns: Patterns) -> _Watch:
+        if id in self._of and self._of[id].patterns == patterns:
+            return self._of[id]
+        self.drop(id)
+        new = patterns not in self._watches
+        if new:
+            self._watches[patterns] = _Watch(patterns, self._ledger.entry(id).files.memo("files"))
+        shared = self._of[id] = self._watches[patterns]
+        shared.changed[id] = dict(next(iter(shared.changed.values()), {}))
+        shared.bursts[id] = Burst(patterns.folder)
+        if new:
+            self.folders_changed = True
+            if changed := shared.files.scan():
+                shared.record(changed)
+        return shared
+
+    def acted(self, id: str) -> None:
+        if id in self._of:
+            self._of[id].changed[id].clear()
+
+    def drop(self, id: str) -> None:
+        if shared := self._of.pop(id, None):
+            self._save(shared)
+            del shared.changed[id], shared.bursts[id]
+            if not shared.changed:
+                del self._watches[shared.patterns]
+                self.folders_changed = True
+
+    def notice(self, hints: Collection[str] | None) -> Iterator[str]:
+        """Looks at these paths, or with None at everything, and yields the resources that it concerns."""
+        for shared in self._watches.values():
+            folders = len(shared.files.folders)
+            changed = shared.files.scan() if hints is None else shared.files.notice(hints)
+            renamed = hints is None or not shared.files.folders.isdisjoint(hints)
+            self.folders_changed |= renamed or folders != len(shared.files.folders)
+            if changed:
+                shared.record(changed)
+                for id, burst in shared.bursts.items():
+                    burst.add(changed)
+                    yield id
+
+    def folders(self) -> set[str]:
+        return set().union(*(shared.files.folders for shared in self._watches.values()))
+
+    def save(self) -> None:
+        """Lets the next program name the files that changed, and hash only those."""
+        for shared in self._watches.values():
+            self._save(shared)
+
+    def _save(self, shared: _Watch) -> None:
+        if shared.unsaved and not self._ledger.dry:
+            shared.unsaved = False
+            self._ledger.store.resource(next(iter(shared.changed))).write_memo(shared.files.dump(), "files")

@@ -1,0 +1,201 @@
+"""What commands ask for: how each request changes what is wanted, and what its sender is told."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from runy.errors import RunyError, UsageError
+from runy.reconcile.ledger import Ledger, new_epoch
+from runy.reconcile.plan import Wish, differing
+from runy.reconcile.sources import Sources, snapshot_of
+from runy.render.graph import closure
+from runy.spelling import did_you_mean
+from runy.store.identity import live_pid
+from runy.store.ids import select
+from runy.store.requests import answer
+from runy.store.resource import LIVE_STATES, kind_of
+from runy.store.workspace import is_up
+
+if TYPE_CHECKING:
+    from runy.store.records import Reply, Request, Start
+
+_STARTS_WORKSPACE = ("up", "hold")
+
+
+class Wishes:
+    """The requests of one pass. Call the methods in their order here."""
+
+    def __init__(self, ledger: Ledger, sources: Sources, requests: dict[str, Request]) -> None:
+        self._ledger = ledger
+        self._sources = sources
+        self._requests = requests
+        self._replies: dict[str, Reply] = {
+            ticket: {"error": None, "exit_code": 0, "notes": [], "generations": {}, "ids": [], "busy": False}
+            for ticket in requests
+        }
+        self._changed_variables: dict[str, list[str]] = {}
+        self.signals: dict[str, Wish] = {}
+
+    def any(self, *verbs: str) -> bool:
+        return any(request["verb"] in verbs for request in self._requests.values())
+
+    @property
+    def want_fresh_look(self) -> bool:
+        """Whether a sender counts on the files as they are now, which no notification may have told yet."""
+        synced = any(
+            request["verb"] == "sync" and request.get("again") for request in self._requests.values()
+        )
+        return synced or self.any(*_STARTS_WORKSPACE, "reload", "switch")
+
+    def _each(self, *verbs: str) -> Iterable[tuple[Request, Reply]]:
+        return [(r, self._replies[ticket]) for ticket, r in self._requests.items() if r["verb"] in verbs]
+
+    def take_endings(self) -> None:
+        """`down`, and the end of a `runy run`, be it orderly or not."""
+        record = self._ledger.record
+        was_up = is_up(record)
+        released = {request["sender"] for request, _ in self._each("release")}
+        holds = record["holds"]
+        record["holds"] = {who: wish for who, wish in holds.items() if who not in released and live_pid(who)}
+        if self.any("down"):
+            record.update({"wanted": [], "holds": {}})
+        if was_up and not is_up(record):
+            record.update({"epoch": new_epoch(), "starts": {}})
+            self._ledger.note("down")
+
+    def take_environment(self) -> None:
+        ledger, sources = self._ledger, self._sources
+        for ticket, request in self._requests.items():
+            starting = request["verb"] in _STARTS_WORKSPACE and (ledger.rebooted or not is_up(ledger.record))
+            if starting or request["verb"] == "reload":
+                before, sources.snapshot = sources.snapshot, snapshot_of(request["environment"])
+                changed = differing(before["variables"], sources.snapshot["variables"])
+                self._changed_variables[ticket] = [name for name in changed if name != "PWD"]
+                ledger.store.write_snapshot(sources.snapshot)
+                ledger.rebooted = False
+
+    def take_switches(self) -> None:
+        record, known = self._ledger.record, self._sources.loaded.namespaces
+        for request, reply in self._each("switch"):
+            names = request["ids"]
+            if wrong := next((name for name in names if name not in known), None):
+                hint = did_you_mean(wrong, known) or f"; there are {', '.join(known)}"
+                _refuse(reply, UsageError(f"there is no namespace {wrong}{hint}"))
+                continue
+            others = dict.fromkeys(known, False) if request["switch"] == "use" else record["switches"]
+            record["switches"] = others | dict.fromkeys(names, request["switch"] != "off")
+            self._ledger.note(f"ns {request['switch']} {' '.join(names)}")
+
+    def take_ids(self, active: Collection[str], reads: Mapping[str, Iterable[str]]) -> set[str]:
+        """Returns the resources that were asked something of."""
+        concerned: set[str] = set()
+        for request, reply in self._each(*_STARTS_WORKSPACE, "restart", "stop"):
+            try:
+                reply["ids"] = ids = self._select(request, active)
+            except RunyError as error:
+                _refuse(reply, error)
+                continue
+            processes = [id for id in ids if kind_of(id) == "process"]
+            concerned.update(processes)
+            if request["verb"] in _STARTS_WORKSPACE:
+                self._want(request, ids, closure(ids, lambda id: reads.get(id, ())) if ids else active)
+            else:
+                self.signals.update(
+                    dict.fromkeys(processes, "stop" if request["verb"] == "stop" else "restart")
+                )
+                reply["notes"] += [
+                    f"{id} is a {kind_of(id)}, which ignores signals" for id in ids if id not in processes
+                ]
+        return concerned
+
+    def _select(self, request: Request, active: Collection[str]) -> list[str]:
+        patterns, namespace, catalog = request["ids"], request.get("namespace"), self._sources.catalog
+        if not patterns and namespace:
+            patterns = [f"{namespace}/*/*"]
+        try:
+            return select(patterns, active, namespace)
+        except UsageError as unknown:
+            absent = {**catalog.dormant, **catalog.broken}
+            try:
+                named = [id for id in select(patterns, {*active, *absent}, namespace) if id not in active]
+            except UsageError:
+                raise unknown from None
+            raise RunyError(f"{named[0]} is not active: {absent[named[0]]}") if named else unknown from None
+
+    def _want(self, request: Request, ids: list[str], with_reads: Iterable[str]) -> None:
+        record = self._ledger.record
+        if not is_up(record):
+            self._ledger.note("up")
+        if request["verb"] == "hold":
+            record["holds"] = {**record["holds"], request["sender"]: ids or "all"}
+            record["wanted"] = record["wanted"] or []
+        elif not ids or record["wanted"] == "all":
+            record["wanted"] = "all"
+        else:
+            record["wanted"] = sorted({*(record["wanted"] or ()), *ids})
+        starts: dict[str, Start] = {}
+        for id in with_reads:
+            entry = self._ledger.entries.get(id)
+            if entry and entry.status and entry.status.get("state") in ("failed", "backoff"):
+                starts[id] = "retry"
+        named = [id for id in ids if kind_of(id) == "process"] if request["ids"] else []
+        wish: Start = "again" if request.get("again") else "ensure"
+        record["starts"] = starts | record["starts"] | dict.fromkeys(named, wish)
+
+    def reply(self, *, busy: bool) -> None:
+        ledger = self._ledger
+        for ticket, request in self._requests.items():
+            reply = self._replies[ticket]
+            reply["busy"] = busy
+            if request["verb"] in ("restart", "stop"):
+                self._report_signals(request, reply)
+            else:
+                reply["generations"] = ledger.awaited
+            if request["verb"] == "reload":
+                self._report_environment(self._changed_variables[ticket], reply)
+            answer(ticket, request, reply)
+
+    def _report_signals(self, request: Request, reply: Reply) -> None:
+        for id in reply["ids"]:
+            entry = self._ledger.entry(id)
+            render, applied = entry.render, entry.applied
+            if kind_of(id) != "process" or render is None:
+                continue
+            blocker = render["error"] or (
+                render["waiting_on"] and f"it waits for {', '.join(render['waiting_on'])}"
+            )
+            if applied and not self._ledger.is_void(applied):
+                reply["generations"][id] = applied["generation"]
+                if blocker and request["verb"] == "restart":
+                    reply["notes"].append(
+                        f"{id} runs its last applied spec, and any edit is still waiting: {blocker}"
+                    )
+            elif request["verb"] == "restart":
+                unwanted = not render["wanted"] and f"it is not wanted; `runy up {id}` starts it"
+                _refuse(
+                    reply, RunyError(f"{id} has not been applied yet: {unwanted or blocker or render['due']}")
+                )
+
+    def _report_environment(self, names: list[str], reply: Reply) -> None:
+        ledger = self._ledger
+        unmoved = [
+            entry
+            for entry in ledger.entries.values()
+            if entry.status and entry.status.get("state") in LIVE_STATES and entry.id not in ledger.awaited
+        ]
+        if names and unmoved:
+            count = "1 running process gets" if len(unmoved) == 1 else f"{len(unmoved)} running processes get"
+            reply["notes"].append(
+                f"{count} the new environment at the next start; changed: {', '.join(names)}"
+            )
+
+    def refuse_all(self, error: RunyError) -> None:
+        for ticket, request in self._requests.items():
+            _refuse(self._replies[ticket], error)
+            answer(ticket, request, self._replies[ticket])
+
+
+def _refuse(reply: Reply, error: RunyError) -> None:
+    reply["error"] = "\n".join(filter(None, (reply["error"], str(error))))
+    reply["exit_code"] = error.exit_code

@@ -1,0 +1,100 @@
+"""How daemons and keepers leave their caller, and how they sleep until something happens."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+
+from runy import linux
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_LEAVE = (signal.SIGTERM, signal.SIGINT)
+
+
+def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
+    """Runs `main` in a new session, with none of the caller's descriptors or signal settings but `keep`."""
+    pid = os.fork()
+    if pid:
+        return pid
+    code = 1
+    try:
+        os.setsid()
+        os.chdir("/")
+        _close_descriptors(set(keep))
+        signal.set_wakeup_fd(-1)
+        for number in range(1, signal.NSIG):
+            if signal.getsignal(number) not in (signal.SIG_DFL, None) and number not in _PYTHON_IGNORES:
+                signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        main()
+        code = 0
+    finally:
+        os._exit(code)
+
+
+# So that a closed pipe or a size limit is an exception. `Popen` restores both for a child.
+_PYTHON_IGNORES = (signal.SIGPIPE, signal.SIGXFSZ)
+
+
+def _close_descriptors(keep: set[int]) -> None:
+    for fd in linux.open_descriptors() if linux.AVAILABLE else map(int, os.listdir("/dev/fd")):
+        if fd not in keep:
+            os.closerange(fd, fd + 1)
+    for _ in range(3):
+        os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+
+
+def set_title(title: str) -> None:
+    """What `ps` and `top` show, since a forked program would bear its parent's command line."""
+    os.environ["SPT_NOENV"] = "1"  # A longer title would overwrite the environment that marks a run.
+    from setproctitle import setproctitle
+
+    setproctitle(title)
+    del os.environ["SPT_NOENV"]
+
+
+class Sleeper:
+    """Sleeps until a signal, a readable descriptor, a `poke` from a thread, or a timeout."""
+
+    def __init__(self, *looks: signal.Signals) -> None:
+        self.leaving = False
+        """Whether TERM or INT has arrived."""
+        self._woken, self._waker = os.pipe()
+        os.set_blocking(self._waker, False)
+        self._poll = select.poll()
+        self._poll.register(self._woken, select.POLLIN)
+        self._readers: dict[int, Callable[[], object]] = {}
+        signal.set_wakeup_fd(self._waker, warn_on_full_buffer=False)
+        for number in (*looks, *_LEAVE):
+            signal.signal(number, self._on_signal)
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        self.leaving |= number in _LEAVE
+
+    def add(self, fd: int, on_readable: Callable[[], object]) -> None:
+        self._readers[fd] = on_readable
+        self._poll.register(fd, select.POLLIN)
+
+    def drop(self, fd: int) -> None:
+        del self._readers[fd]
+        self._poll.unregister(fd)
+
+    def poke(self) -> None:
+        try:
+            os.write(self._waker, b"\0")
+        except BlockingIOError:
+            return  # It has plenty to wake up for.
+
+    def sleep(self, seconds: float | None) -> bytes:
+        """Returns the numbers of the signals that arrived."""
+        signals = b""
+        for fd, _ in self._poll.poll(None if seconds is None else max(0.0, seconds) * 1000):
+            if fd == self._woken:
+                signals = os.read(fd, 4096)
+            elif fd in self._readers:
+                self._readers[fd]()
+        return signals

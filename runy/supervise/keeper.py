@@ -1,0 +1,292 @@
+"""The keeper: turns what happens into events for the lifecycle table, and carries out its effects."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+
+from runy.store.clock import stamp
+from runy.store.journal import MAX_BYTES, JournalWriter
+from runy.supervise import lifecycle
+from runy.supervise.attachments import Attachments
+from runy.supervise.background import Sleeper
+from runy.supervise.due import should_start
+from runy.supervise.health import NEVER
+from runy.supervise.lifecycle import Effect, Event, Phase
+from runy.supervise.publisher import Publisher
+from runy.supervise.run import Run, signal_name, stop_timeout
+from runy.supervise.terminal import Pipes, Terminal
+from runy.supervise.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runy.store.records import Applied
+    from runy.store.resource import ResourceFiles
+    from runy.supervise.tenure import Tenure
+    from runy.supervise.terminal import Stream
+
+_SWEEP_SECONDS = 5.0
+_LEFTOVER_GRACE = 1.0
+"""How long what a child left behind at its own exit has before KILL: a restart is waiting."""
+_RECHECK_SECONDS = 0.02
+
+
+class Keeper:
+    def __init__(self, files: ResourceFiles, tenure: Tenure) -> None:
+        self._files = files
+        self._tenure = tenure
+        self._sleeper = Sleeper(signal.SIGURG, signal.SIGCHLD, signal.SIGHUP)
+        self._tree = Tree(tenure.token)
+        self._journal = JournalWriter(files.journal)
+        self._attachments = Attachments(self._sleeper)
+        self._streams: dict[bool, Stream] = {}
+        self._snapshot: dict[str, str] = {}
+        self._applied: Applied | None = None
+        self._run: Run | None = None
+        self._run_is_news = False
+        self._exit_is_news = False
+        self._phase = Phase.IDLE
+        self._timer = NEVER
+        self._crashes = 0
+        self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+        self._restarted: str | None = None
+
+    def serve(self) -> None:
+        """Returns when the process has finished for good."""
+        self._tenure.begin()
+        self._take_over()
+        while True:
+            self._advance()
+            published = self._publish()
+            if self._phase in lifecycle.FINAL and (published or self._evicted()) and self._leave():
+                return
+            self._sleep()
+
+    def _take_over(self) -> None:
+        applied = self._files.applied()
+        ended = self._tenure.clear_up(applied["spec"] if applied else {})
+        if ended is not None:
+            self._restarted = "its keeper was killed"
+            self._journal.note(f"the last keeper was killed; ended {ended} processes that it left")
+        self._publisher = Publisher(self._files)
+        state = self._publisher.status["state"]
+        self._phase = Phase(state) if state in lifecycle.FINAL else Phase.STOPPED
+        self._applied = None
+        self._look()
+
+    def _evicted(self) -> bool:
+        return self._sleeper.leaving or not self._tenure.in_place()
+
+    def _look(self) -> None:
+        """Reads what the process should be doing."""
+        if self._evicted():
+            self._handle(Event.STOP)
+            return
+        applied, before = self._files.applied(), self._applied
+        if applied is None or applied == before:
+            return
+        self._applied = applied
+        self._journal.max_bytes = applied["spec"].get("journal", {}).get("max_bytes", MAX_BYTES)
+        if self._run and self._run.applied["generation"] == applied["generation"]:
+            self._run.applied = applied
+        if applied["hold"]:
+            if applied["hold"] == "stopped" or self._phase not in lifecycle.FINAL:
+                self._handle(Event.STOP)
+        elif before is None:
+            if should_start(applied, self._publisher.status):
+                self._handle(Event.START)
+        elif applied["generation"] != before["generation"]:
+            self._crashes, self._restarted = 0, None
+            self._handle(Event.START)
+        elif applied["resumed"] != before["resumed"]:
+            self._crashes = 0
+            self._handle(Event.RESUME)
+
+    def _handle(self, event: Event) -> None:
+        before = self._phase
+        self._phase, effects = lifecycle.step(before, event)
+        if self._phase is Phase.STOPPED and before in (Phase.STOPPING, Phase.BACKOFF):
+            self._journal.note("stopped")
+        for effect in effects:
+            _EFFECTS[effect](self)
+
+    def _advance(self) -> None:
+        """Feeds the table whatever has become true, until nothing more has."""
+        while run := self._run:
+            run.follow_daemon()
+            now = time.monotonic()
+            if run.code is not None and self._exit_is_news:
+                self._exit_is_news = False
+                self._drain(run.stream)
+                self._handle(self._verdict(run, run.code))
+            elif (
+                run.code is not None and Event.CLEARED in lifecycle.TABLE[self._phase] and self._tree.empty()
+            ):
+                self._timer = NEVER
+                self._drain(run.stream)
+                self._handle(Event.CLEARED)
+            elif self._timer <= now:
+                self._timer = NEVER
+                self._handle(Event.TIMER)
+            elif self._phase is Phase.RUNNING and run.health.wants_restart:
+                self._restarted = f"it turned unhealthy ({run.health.summary()})"
+                self._handle(Event.START)
+            else:
+                if self._phase is Phase.RUNNING:
+                    run.health.tick(now)
+                return
+
+    def _verdict(self, run: Run, code: int) -> Event:
+        spec = run.applied["spec"]
+        stable = time.monotonic() - run.began >= lifecycle.STABLE_AFTER
+        self._crashes = 0 if run.asked else 1 if stable else self._crashes + 1
+        self._publisher.status["signal"] = signal_name(-code) if code < 0 else None
+        policy = lifecycle.restart_policy(spec.get("restart"))
+        return lifecycle.verdict(policy, code, self._crashes, spec.get("max_restarts"))
+
+    def _spawn(self) -> None:
+        applied, status = self._applied, self._publisher.status
+        assert applied
+        self._timer = NEVER
+        snapshot = self._files.store.snapshot()
+        self._snapshot = snapshot["variables"] if snapshot else self._snapshot
+        stream = self._stream(applied["spec"].get("tty", True))
+        run = self._run = Run(applied, self._tree, stream, self._sleeper.poke)
+        run.start(self._files.store.root, self._snapshot)
+        self._run_is_news = self._exit_is_news = True
+        cause = self._publisher.detail["cause"] = self._restarted or applied["cause"]
+        if run.pid:
+            self._tenure.record_child(run.pid)
+            self._journal.note(f"started, pid {run.pid}: {cause}")
+        restarts = status["restarts"] + (status["started_at"] is not None)
+        status.update(restarts=restarts, started_at=stamp(), generation=applied["generation"])
+        status.update(exit_code=None, signal=None, error=None)
+
+    def _ask(self) -> None:
+        assert self._run and self._applied
+        cause = "its keeper is leaving" if self._evicted() else self._applied["cause"]
+        self._run.ask_to_end()
+        self._journal.note(f"stopping: {self._restarted if self._run.health.wants_restart else cause}")
+        self._timer = time.monotonic() + stop_timeout(self._run.applied["spec"])
+
+    def _record(self) -> None:
+        run, status = self._run, self._publisher.status
+        assert run and run.code is not None
+        status.update(exit_code=run.code if run.code >= 0 else 128 - run.code, error=run.error)
+        status["successes"] += run.code == 0
+        ending = f"was killed by {status['signal']}" if run.code < 0 else f"exited with code {run.code}"
+        spec = run.applied["spec"]
+        if self._phase is Phase.FAILING and lifecycle.restart_policy(spec.get("restart")) != "never":
+            status["error"] = run.error or f"gave up after {spec['max_restarts']} restarts in a row"
+        self._publisher.detail["last_exit"] = ending
+        self._restarted = f"it {ending}"
+        self._journal.note(f"{ending}: {status['error']}" if status["error"] else ending)
+        self._timer = time.monotonic() + min(_LEFTOVER_GRACE, stop_timeout(spec))
+        self._refresh()
+        self._publisher.announce()
+
+    def _sweep(self) -> None:
+        assert self._run
+        self._run.sweep()
+
+    def _kill(self) -> None:
+        assert self._run
+        if not self._run.killed:
+            self._run.killed = True
+            self._journal.note("not gone in time; sending KILL")
+        self._tree.signal_all(signal.SIGKILL)
+        self._timer = time.monotonic() + 5 * _RECHECK_SECONDS
+
+    def _delay(self) -> None:
+        delay = lifecycle.backoff(self._crashes)
+        self._timer = time.monotonic() + delay
+        if delay:
+            self._journal.note(f"restarting in {delay:g}s")
+
+    def _stream(self, tty: bool) -> Stream:
+        if tty not in self._streams:
+            stream = self._streams[tty] = Terminal() if tty else Pipes()
+            self._sleeper.add(stream.output, lambda: self._relay(stream))
+        return self._streams[tty]
+
+    def _relay(self, stream: Stream) -> bool:
+        chunk = stream.read()
+        if chunk:
+            self._journal.output(chunk)
+            self._attachments.show(chunk)
+            if self._run:
+                self._run.health.see(chunk)
+        return bool(chunk)
+
+    def _drain(self, stream: Stream) -> None:
+        """Bounded, since what the child left behind may still be writing."""
+        for _ in range(8):
+            if not self._relay(stream):
+                return
+
+    def _refresh(self) -> None:
+        """Brings the status in line with the phase."""
+        run, applied, status = self._run, self._applied, self._publisher.status
+        running = run is not None and self._phase is Phase.RUNNING
+        healthy = bool(run and running and run.health.passing and not run.applied["task"])
+        check = run.health.summary() if run else None
+        if check and running and healthy != status["healthy"] and not self._run_is_news:
+            self._journal.note("healthy" if healthy else f"unhealthy: {check}")
+        status.update(state=lifecycle.published_state(self._phase), healthy=healthy, pid=run and run.pid)
+        if applied and self._phase is Phase.STOPPED:
+            status.update(generation=applied["generation"], exit_code=None)
+        self._publisher.detail["check"] = check
+        self._publisher.detail["crashes"] = self._crashes
+
+    def _publish(self) -> bool:
+        self._refresh()
+        if self._run and self._run_is_news:
+            self._run_is_news = False
+            self._attachments.offer(self._run.stream.input, self._files.store.root, os.getpid())
+            self._tenure.advertise()
+        # A new `.runy/` in the same place belongs to a successor.
+        return self._tenure.in_place() and self._publisher.publish()
+
+    def _sleep(self) -> None:
+        run, now = self._run, time.monotonic()
+        until = min(self._timer, self._next_sweep)
+        if run and self._phase is Phase.RUNNING:
+            until = min(until, run.health.due, now + 0.25 if run.needs_polling else NEVER)
+        elif not self._tree.exact and Event.CLEARED in lifecycle.TABLE[self._phase]:
+            until = min(until, now + _RECHECK_SECONDS)
+        passing = run and run.health.passing
+        # Plain output changes nothing else, so it is relayed without a turn of the whole loop.
+        while not (signals := self._sleeper.sleep(until - now)) and passing == (run and run.health.passing):
+            now = time.monotonic()
+            if now >= until:
+                break
+        self._tree.reap()
+        if time.monotonic() >= self._next_sweep:
+            self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+        elif not signals.strip(bytes((0, signal.SIGCHLD))) and self._tenure.in_place():
+            return
+        self._look()
+        self._tenure.repair()
+        self._publisher.doubt()
+
+    def _leave(self) -> bool:
+        """Unlocks, and then looks once more: a pass may have counted on this keeper a moment ago."""
+        evicted = self._evicted()
+        self._attachments.close()
+        self._tenure.end()
+        if evicted or self._files.applied() in (self._applied, None) or not self._tenure.resume():
+            return True
+        self._run, self._restarted, self._crashes = None, None, 0
+        self._take_over()
+        return False
+
+
+_EFFECTS = {
+    Effect.SPAWN: Keeper._spawn,
+    Effect.ASK: Keeper._ask,
+    Effect.RECORD: Keeper._record,
+    Effect.SWEEP: Keeper._sweep,
+    Effect.KILL: Keeper._kill,
+    Effect.DELAY: Keeper._delay,
+}

@@ -1,0 +1,37 @@
+"""The command, folder and environment that a spec stands for."""
+
+from __future__ import annotations
+
+import os
+
+from runy.documents.model import as_list
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from runy.store.records import Spec
+
+SHELL = "/bin/sh"
+
+
+def command_of(spec: Spec) -> list[str]:
+    return [spec["cmd"], *spec["args"]] if "args" in spec else [SHELL, "-c", spec["cmd"]]
+
+
+def folder_of(spec: Spec, base: str) -> str:
+    return os.path.normpath(os.path.join(base, spec.get("cwd", "")))
+
+
+def own_variables(spec: Spec) -> dict[str, str | None]:
+    """The spec's `env` as one mapping, in which None unsets a variable."""
+    return {name: value for layer in as_list(spec.get("env")) for name, value in layer.items()}
+
+
+def environment_of(id: str, root: str, folder: str, *layers: Mapping[str, str | None]) -> dict[str, str]:
+    """A process's whole environment, from layers of which the later wins."""
+    merged: dict[str, str | None] = {}
+    for layer in layers:
+        merged.update(layer)
+    merged.update(PWD=folder, RUNY_ID=id, RUNY_ROOT=root)
+    return {name: value for name, value in merged.items() if value is not None}

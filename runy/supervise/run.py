@@ -1,0 +1,160 @@
+"""One run of a process: from spawning its child to asking its tree to end."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from functools import partial
+from subprocess import DEVNULL
+
+from runy.documents.model import as_list
+from runy.durations import seconds
+from runy.supervise.health import Health
+from runy.supervise.launch import SHELL, command_of, environment_of, folder_of, own_variables
+from runy.supervise.tree import group_of, send
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from runy.store.records import Applied, Spec
+    from runy.supervise.terminal import Stream
+    from runy.supervise.tree import Tree
+
+
+def stop_signal(spec: Spec) -> int:
+    written = str(spec.get("stop", {}).get("signal", "TERM"))
+    return (
+        int(written) if written.isdecimal() else signal.Signals["SIG" + written.upper().removeprefix("SIG")]
+    )
+
+
+def stop_timeout(spec: Spec) -> float:
+    return seconds(spec.get("stop", {}).get("timeout", 10))
+
+
+def signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"SIG{number}"
+
+
+class Run:
+    def __init__(self, applied: Applied, tree: Tree, stream: Stream, poke: Callable[[], None]) -> None:
+        self.applied = applied
+        self.tree = tree
+        self.stream = stream
+        self.poke = poke
+        self.pid: int | None = None
+        self.began = time.monotonic()
+        self.code: int | None = None
+        """Set when it has ended: the exit code, or minus the fatal signal."""
+        self.error: str | None = None
+        self.asked = False
+        self.killed = False
+        self.health = Health(self, [], [])
+        self._forked_away = False
+        self._environment: dict[str, str] = {}
+        self._folder = folder_of(applied["spec"], applied["base"])
+        self._stopper: int | None = None
+        self._signalled_group: int | None = None
+
+    def start(self, root: str, snapshot: Mapping[str, str]) -> None:
+        applied, spec = self.applied, self.applied["spec"]
+        pager = {"PAGER": "cat"} if spec.get("tty", True) else {}
+        layers = applied["env_under"], snapshot, applied["env_over"], pager, own_variables(spec)
+        self._environment = environment_of(applied["id"], root, self._folder, *layers)
+        self.health = Health(
+            self, as_list(spec.get("health")), as_list(applied["shown"].get("health")) or [""]
+        )
+        spawn = partial(self.tree.spawn, command_of(spec), self._environment, self._exited, cwd=self._folder)
+        try:
+            self.pid = self.stream.connect(spawn)
+        except OSError as error:
+            self.error = self._cannot_start(error)
+            self._ended(127 if isinstance(error, FileNotFoundError) else 126)
+        self.began = time.monotonic()
+
+    def _shown(self, key: str) -> str:
+        return str(self.applied["shown"].get(key, f"its {key}")).partition("\n")[0]
+
+    def _cannot_start(self, error: OSError) -> str:
+        if error.filename == self._folder:
+            return f"can't enter the folder {self._shown('cwd')}: {error.strerror}"
+        hint = ""
+        if isinstance(error, FileNotFoundError) and " " in self._shown("cmd"):
+            hint = "; with `args`, `cmd` is only the program"
+        return f"can't run {self._shown('cmd')}: {error.strerror}{hint}"
+
+    def _exited(self, code: int) -> None:
+        if code == 0 and self.applied["spec"].get("daemon") and not self.asked:
+            self._forked_away = True
+            return
+        if code in (126, 127) and "args" not in self.applied["spec"]:
+            problem = "was not found" if code == 127 else "could not be run"
+            self.error = f"a command {problem} in: {self._shown('cmd')}"
+        self._ended(code)
+
+    def _ended(self, code: int) -> None:
+        self.code, self.pid = code, None
+        self.health.cancel()
+
+    @property
+    def needs_polling(self) -> bool:
+        return self._forked_away and self.code is None and not self.tree.exact
+
+    def follow_daemon(self) -> None:
+        """A `daemon` lives while a descendant does, and goes by the pid of the eldest."""
+        if self._forked_away and self.code is None:
+            members = self.tree.members([*self.health.groups, self._stopper])
+            if not members:
+                self._ended(self.tree.last_orphan_code)
+            elif self.pid not in members:
+                self.pid = members[0]
+
+    def side_command(self, line: str, on_exit: Callable[[int], None], *, logged: bool) -> int:
+        """Starts a `health.cmd` or `stop.cmd` in a process group of its own."""
+        out = self.stream.child_output if logged else DEVNULL
+        environment = {**self._environment, "RUNY_PID": str(self.pid or "")}
+        how = {"stdin": DEVNULL, "stdout": out, "stderr": out, "start_new_session": True}
+        folder = self._folder if os.path.isdir(self._folder) else "/"
+        return self.tree.spawn([SHELL, "-c", line], environment, on_exit, cwd=folder, **how)
+
+    def ask_to_end(self) -> None:
+        self.asked = True
+        self.health.cancel()
+        if not self.tree.exact:
+            self.tree.members()  # So that descendants are still known when their parent has gone.
+        line = self.applied["spec"].get("stop", {}).get("cmd")
+        try:
+            self._stopper = self.side_command(line, self._stopper_ended, logged=True) if line else None
+        except OSError:
+            self._stopper = None
+        if self._stopper is None:
+            self._signal()
+
+    def _stopper_ended(self, code: int) -> None:
+        self._stopper = None
+        if self.code is not None:
+            self.sweep()
+        elif code:
+            self._signal()
+
+    def _signal(self) -> None:
+        spec = self.applied["spec"]
+        if self.pid is None:
+            return
+        target = self.pid
+        if spec.get("stop", {}).get("group", True) and (group := group_of(self.pid)):
+            target, self._signalled_group = -group, group
+        send(target, stop_signal(spec))
+        send(target, signal.SIGCONT)
+        if self._forked_away and target < 0:
+            self.tree.signal_all(stop_signal(spec), [self._signalled_group])
+
+    def sweep(self) -> None:
+        """Asks the rest of the tree to end. Those asked already aren't again: many take that as "now"."""
+        if self._stopper is None:
+            self.tree.signal_all(signal.SIGTERM, [self._signalled_group])
