@@ -13,7 +13,7 @@ from runy.kinds.interface import ApplyError, Order, Outcome, Watched
 from runy.reconcile.ledger import Entry, Ledger, blank_applied
 from runy.reconcile.plan import EDIT_WAITING, differing
 from runy.reconcile.sources import Sources
-from runy.reconcile.visit import Result, Visit, may_change
+from runy.reconcile.visit import Result, Visit, may_change, note_origin
 from runy.reconcile.watches import Watches
 from runy.render.links import located
 from runy.render.model import Published
@@ -168,14 +168,10 @@ class Applies:
         self, visit: Visit, spec: Spec, base: str, files: Watched | None, outcome: Outcome | None
     ) -> None:
         entry, before = visit.entry, visit.entry.applied
-        assert visit.resource and visit.rendered.shown is not None
-        document = visit.resource.document
         applied = (before or blank_applied(entry.id)).copy()
         applied["generation"] += (applied["spec"], applied["base"]) != (spec, base)
-        applied.update({"spec": spec, "shown": visit.rendered.shown, "base": base, "reads": visit.reads})
-        applied.update(
-            {"file": document.file, "digest": document.body.digest, "epoch": self._ledger.record["epoch"]}
-        )
+        applied.update({"spec": spec, "base": base})
+        note_origin(applied, visit, self._ledger.record["epoch"])
         if outcome:
             applied.update({"status": outcome.status, "watch_stamp": files.stamp if files else None})
             self._watches.acted(entry.id)

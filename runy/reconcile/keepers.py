@@ -36,18 +36,18 @@ class Keepers:
         assert applied
         was_awaited = ledger.awaited.pop(id, None) == applied["generation"]
         self.pids.pop(id, None)
-        if _reflects(applied, entry.status) and entry.status and entry.status["state"] not in LIVE_STATES:
+        if reflects(applied, entry.status) and entry.status and entry.status["state"] not in LIVE_STATES:
             return True
         if pid := entry.files.keeper():
             self.pids[id] = pid
-            if _reflects(applied, entry.status):
+            if reflects(applied, entry.status):
                 return True
             if not ledger.dry and not was_awaited:
                 wake(pid)
         else:
             entry.status = entry.files.status()
             if not needs_keeper(entry.files, applied, entry.status):
-                return _reflects(applied, entry.status) or self._stand_in(entry, applied)
+                return reflects(applied, entry.status) or self._stand_in(entry, applied)
             if not announced and not was_awaited:
                 lost = entry.status and entry.status["generation"] == applied["generation"]
                 ledger.act(
@@ -63,13 +63,13 @@ class Keepers:
         return False
 
     def _stand_in(self, entry: Entry, applied: Applied) -> bool:
-        done = self.publish(entry, applied["generation"], state=applied["hold"], exit_code=None)
+        done = self.publish(entry, applied["generation"], {"state": applied["hold"], "exit_code": None})
         if not done:
             self._ledger.busy.add(entry.id)
             self._ledger.look_again(entry.id, _LOCK_RETRY_SECONDS)
         return done
 
-    def publish(self, entry: Entry, generation: int, **fields: object) -> bool:
+    def publish(self, entry: Entry, generation: int, fields: Status) -> bool:
         """Writes the status of a generation that doesn't run. False if a keeper holds the right to."""
         status = {**(entry.status or FIRST_STATUS), "generation": generation, "signal": None, "error": None}
         return self.unless_kept(entry, lambda: self._ledger.write_status(entry, status | fields))
@@ -93,7 +93,8 @@ class Keepers:
         return self._start is not None
 
 
-def _reflects(applied: Applied, status: Status | None) -> bool:
+def reflects(applied: Applied, status: Status | None) -> bool:
+    """Whether the status shows that what was applied has been done."""
     if status is None or status["generation"] != applied["generation"]:
         return False
     if applied["hold"] is None:

@@ -67,6 +67,28 @@ def plan(facts: Facts) -> Decision:
     return _resolved(facts, facts.desired, facts.applied)
 
 
+def applied_after(facts: Facts, decision: Decision, start_from: Applied) -> Applied:
+    """What the keeper is to read next. `start_from` is the applied record, or a blank one."""
+    applied, verb, desired, watched = start_from.copy(), decision.verb, facts.desired, facts.watched
+    if verb == "nothing":
+        return applied
+    if verb == "rerun":
+        applied["watch_content"] = None  # It runs on files that may have changed since.
+    elif desired and facts.condition == "Resolved":
+        applied.update({"spec": desired.spec, "base": desired.base, "task": desired.task})
+        applied.update({"env_under": desired.env_under, "env_over": desired.env_over})
+        applied["watch_stamp"] = watched.stamp if watched else None
+        applied["watch_content"] = watched.content if watched else None
+    if verb in ("start", "rerun", "skip", "idle") or facts.applied is None:
+        applied["generation"] = max(applied["generation"], (facts.status or {}).get("generation", 0)) + 1
+    if verb == "resume":
+        applied["resumed"] += 1
+    elif verb != "update":
+        applied["hold"] = "stopped" if verb == "stop" else "idle" if verb == "idle" else None
+        applied["cause"] = decision.cause
+    return applied
+
+
 def _unresolved(facts: Facts) -> Decision:
     applied = facts.applied
     if applied is None:

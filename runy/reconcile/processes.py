@@ -10,9 +10,9 @@ from runy.kinds.interface import Watched
 from runy.reconcile.env_files import EnvFileProblem
 from runy.reconcile.keepers import Keepers
 from runy.reconcile.ledger import Entry, Ledger, blank_applied
-from runy.reconcile.plan import KEEP_THE_CHILD, Decision, Desired, Facts, plan
+from runy.reconcile.plan import KEEP_THE_CHILD, Decision, Desired, Facts, applied_after, plan
 from runy.reconcile.sources import Sources, digest_of
-from runy.reconcile.visit import Result, Visit, may_change
+from runy.reconcile.visit import Result, Visit, may_change, note_origin
 from runy.reconcile.watches import Watches
 from runy.render.links import located
 from runy.render.model import Published, Rendered, Resource
@@ -101,7 +101,7 @@ class Processes:
             cached=bool(desired and watched and self._cached(entry, desired, watched)),
         )
         decision = plan(facts)
-        announced = self._carry_out(visit, decision, desired, watched)
+        announced = decision.verb != "nothing" and self._carry_out(visit, facts, decision)
         believable = entry.applied is not None and self._keepers.see_to(entry, announced=announced)
         published = Published(entry.status) if believable and entry.status and not decision.due else None
         return Result(published, decision.due, error, wish_granted=decision.verb != "nothing")
@@ -151,46 +151,23 @@ class Processes:
             desired, watched.content
         )
 
-    def _carry_out(
-        self, visit: Visit, decision: Decision, desired: Desired | None, watched: Watched | None
-    ) -> bool:
+    def _carry_out(self, visit: Visit, facts: Facts, decision: Decision) -> bool:
         """Returns whether it reported an action."""
-        entry, verb, before = visit.entry, decision.verb, visit.entry.applied
-        if verb == "nothing":
-            return False
-        applied = (before or blank_applied(entry.id)).copy()
-        if verb == "rerun":
-            applied["watch_content"] = None
-        elif desired and visit.rendered.condition == "Resolved":
-            self._adopt(applied, visit, desired, watched)
-        if verb in ("start", "rerun", "skip", "idle") or before is None:
-            applied["generation"] = max(applied["generation"], (entry.status or {}).get("generation", 0)) + 1
-        if verb == "skip":
+        entry, before = visit.entry, visit.entry.applied
+        applied = applied_after(facts, decision, before or blank_applied(entry.id))
+        if facts.condition == "Resolved":
+            note_origin(applied, visit, self._ledger.record["epoch"])
+            self._watches.acted(entry.id)
+        if decision.verb == "skip":
             successes = max(1, (entry.status or {}).get("successes", 0))
-            if not self._keepers.publish(
-                entry, applied["generation"], state="exited", exit_code=0, successes=successes
-            ):
-                verb, decision = "start", Decision("start", "its spec or watched files changed")
-        if verb == "resume":
-            applied["resumed"] += 1
-        elif verb != "update":
-            applied["hold"] = "stopped" if verb == "stop" else "idle" if verb == "idle" else None
-            applied["cause"] = decision.cause
+            success = {"state": "exited", "exit_code": 0, "successes": successes}
+            if not self._keepers.publish(entry, applied["generation"], success):
+                decision = Decision("start", "its spec or watched files changed")
+                applied["cause"] = decision.cause
         if applied == before:
             return False
-        self._write(entry, applied, runs=verb in ("start", "rerun"))
+        self._write(entry, applied, runs=decision.verb in ("start", "rerun"))
         return self._report(entry.id, decision, before, applied)
-
-    def _adopt(self, applied: Applied, visit: Visit, desired: Desired, watched: Watched | None) -> None:
-        assert visit.resource and visit.rendered.shown is not None
-        document = visit.resource.document
-        applied.update({"spec": desired.spec, "shown": visit.rendered.shown, "base": desired.base})
-        applied.update({"task": desired.task, "env_under": desired.env_under, "env_over": desired.env_over})
-        applied.update({"file": document.file, "digest": document.body.digest, "reads": visit.reads})
-        applied["epoch"] = self._ledger.record["epoch"]
-        applied["watch_stamp"] = watched.stamp if watched else None
-        applied["watch_content"] = watched.content if watched else None
-        self._watches.acted(visit.entry.id)
 
     def _write(self, entry: Entry, applied: Applied, *, runs: bool) -> None:
         before = entry.applied

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from runy.reconcile.ledger import Entry
 from runy.reconcile.plan import Wish
 from runy.render.model import Published, Rendered, Resource
+
+if TYPE_CHECKING:
+    from runy.store.records import Applied
 
 
 class Visit(NamedTuple):
@@ -33,3 +36,11 @@ def may_change(visit: Visit) -> bool:
     if rendered.condition != "Pending" or rendered.spec is not None or not (applied and visit.resource):
         return False
     return rendered.in_flux or applied["digest"] != visit.resource.document.body.digest
+
+
+def note_origin(applied: Applied, visit: Visit, epoch: str) -> None:
+    """Records which document a Resolved spec came from, and what it read."""
+    assert visit.resource and visit.rendered.shown is not None
+    document = visit.resource.document
+    applied.update({"file": document.file, "digest": document.body.digest, "epoch": epoch})
+    applied.update({"shown": visit.rendered.shown, "reads": visit.reads})

@@ -44,6 +44,7 @@ class Renderer:
         self._check = check
         self._links: dict[str, Links] = {}
         self._readers: dict[str, set[str]] = {}
+        self._specs_read: dict[str, set[str]] = {}
         self._finishers: dict[str, frozenset[str]] = {}
         self._named_as_finisher: Counter[str] = Counter()
         self._rank: dict[str, int] = {}
@@ -85,7 +86,10 @@ class Renderer:
                 del self.world.statuses[id]
             else:
                 self.world.statuses[id] = published
-            self._invalidate_readers(id)
+            for reader in self._readers.get(id, ()):
+                rendered = self.world.rendered.get(reader)
+                if rendered and id in rendered.read:
+                    self._invalidate(reader)
 
     def touch(self, ids: Iterable[str]) -> None:
         """Has `next` give these again. It doesn't render them again."""
@@ -130,6 +134,7 @@ class Renderer:
             rendered = Rendered("Error", error=located(resource, (), self._cycles[id]))
         else:
             rendered, scope = self._evaluate(id)
+            self._specs_read[id] = scope.specs_read
             found = scope.read.keys() - self.reads[id]
             if found or not scope.finishers <= self._finishers[id]:
                 in_order = all(self._rank.get(other, -1) < self._rank[id] for other in found)
@@ -142,18 +147,14 @@ class Renderer:
         (self._errors.add if rendered.error else self._errors.discard)(id)
         before, world.rendered[id] = world.rendered.get(id), rendered
         if before is None or (before.spec, before.shown) != (rendered.spec, rendered.shown):
-            self._invalidate_readers(id)
+            for reader in self._readers.get(id, ()):
+                if id in self._specs_read.get(reader, ()) and reader != id:
+                    self._invalidate(reader)
         return True
 
     def _invalidate(self, id: str) -> None:
         self._stale.add(id)
         self.touch([id])
-
-    def _invalidate_readers(self, id: str) -> None:
-        for reader in self._readers.get(id, ()):
-            rendered = self.world.rendered.get(reader)
-            if rendered and id in rendered.read:
-                self._invalidate(reader)
 
     def _set_edges(self, id: str, reads: tuple[str, ...], finishers: frozenset[str]) -> None:
         if self.reads.get(id) != reads:
@@ -179,6 +180,7 @@ class Renderer:
         self._set_edges(id, (), frozenset())
         del self.reads[id], self._finishers[id], self._links[id]
         self.world.rendered.pop(id, None)
+        self._specs_read.pop(id, None)
         self._stale.discard(id)
         self._errors.discard(id)
         self._ranked = False

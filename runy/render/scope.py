@@ -103,6 +103,7 @@ class Scope(Lookup):
         self.secrets: dict[str, str] = {}
         """The variables that were read since this was last reset."""
         self.read: dict[str, None] = {}
+        self.specs_read: set[str] = set()
         self.finishers: set[str] = set()
 
     def keys(self) -> list[str]:
@@ -214,6 +215,7 @@ class Scope(Lookup):
                 raise Unavailable(f"{id}.status")
             return _Status(partial(self._status_field, id, written, published), published.status.keys)
         if part == "spec":
+            self.specs_read.add(id)
             rendered = world.result(id)
             if rendered is None or rendered.spec is None:
                 raise Unavailable(f"{id}.spec")
