@@ -1,0 +1,1 @@
+create table jobs (id serial primary key, input text not null, result text);
