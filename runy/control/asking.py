@@ -6,7 +6,9 @@ import os
 
 from runy.control.pacing import Pace
 from runy.errors import RunyError, TimedOut, UsageError
-from runy.store.requests import leave_request, take_reply
+from runy.store.identity import wake
+from runy.store.requests import is_open, leave_request, take_reply
+from runy.store.workspace import is_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,28 +38,31 @@ def raise_refusal(reply: Reply) -> None:
 
 
 def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> Reply:
-    if not store.daemon():
-        store.create()
-    ticket = leave_request(store, request)
+    """Whoever was to answer may be killed, or leave, at any moment; then it turns to `without_daemon`."""
     pace = Pace(_TIMEOUT)
-    newcomer: int | None = None
+    ticket = reply = newcomer = None
     next_wake = 0.0
-    while (reply := take_reply(ticket)) is None:
-        if pace.elapsed >= next_wake or not store.daemon():
+    while True:
+        daemon = store.daemon()
+        reply = reply or (take_reply(ticket) if ticket else None)
+        if reply and (
+            daemon or without_daemon != "start one" or reply["error"] or not is_up(store.current())
+        ):
+            return reply
+        unattended = not daemon and not _still_starting(store, newcomer)
+        if unattended:
+            store.create()
+        if not reply and not (ticket and is_open(ticket)):
+            ticket, daemon = leave_request(store, request), store.daemon()
+        if daemon and pace.elapsed >= next_wake:
             next_wake = pace.elapsed + _WAKE_AGAIN
-            if not store.wake_daemon() and not _still_starting(store, newcomer):
-                if reply := take_reply(ticket):
-                    break
-                store.create()
-                if not os.path.exists(f"{ticket}.request"):
-                    ticket = leave_request(store, request)
-                if without_daemon == "start one":
-                    newcomer = _start_daemon(store)
-                else:
-                    _run_passes(store, wait=without_daemon == "pass")
-                    continue
+            wake(daemon)
+        elif unattended and without_daemon == "start one":
+            newcomer = _start_daemon(store)
+        elif unattended:
+            _run_passes(store, wait=without_daemon == "pass")
+            continue
         pace.pause("the daemon's reply; `runy logs workspace` may say why")
-    return reply
 
 
 def _still_starting(store: Store, newcomer: int | None) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from runy.documents.schema import as_text
 from runy.kinds import kind_named
 from runy.kinds.interface import ApplyError, Order, Outcome, Watched
-from runy.reconcile.ledger import Entry, Ledger, blank_applied
+from runy.reconcile.ledger import Entry, Ledger
 from runy.reconcile.plan import EDIT_WAITING, differing
 from runy.reconcile.sources import Sources
 from runy.reconcile.visit import Result, Visit, may_change, note_origin
@@ -19,7 +19,7 @@ from runy.render.links import located
 from runy.render.model import Published
 from runy.render.renderer import Renderer
 from runy.render.secrets import hide
-from runy.store.resource import kind_of
+from runy.store.resource import blank_applied, kind_of
 from runy.supervise.launch import folder_of
 
 if TYPE_CHECKING:

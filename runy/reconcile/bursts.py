@@ -15,6 +15,7 @@ _LONG_QUIET = 0.2
 _LONGEST = 10.0
 """A burst ends after this long, or files that never come to rest would hold a restart for ever."""
 _GIT_POLL = 0.03
+_STILL_WRITING = 0.012
 
 
 def _index_lock(folder: str) -> str | None:
@@ -32,10 +33,12 @@ def _index_lock(folder: str) -> str | None:
 
 
 def _half_saved(path: str) -> bool:
+    """Whether it is missing, empty, or was written again just now, which watchfiles takes for quiet."""
     try:
-        return os.stat(path).st_size == 0
+        found = os.stat(path)
     except OSError:
         return True
+    return found.st_size == 0 or 0 <= time.time() - found.st_ctime < _STILL_WRITING
 
 
 class Burst:
@@ -71,8 +74,10 @@ class Burst:
             quiet = _LONG_QUIET if self._long else 2 * _GIT_POLL * self._git_seen
         return max(0.0, self._last + quiet - now)
 
-    def end(self) -> None:
-        self._first = None
+    def end(self) -> bool:
+        """Returns whether it was a large one."""
+        large, self._first = self._first is not None and len(self._paths) > _FEW, None
+        return large
 
     def _git_is_writing(self) -> bool:
         lock = _index_lock(self._folder)

@@ -22,6 +22,8 @@ from runy.supervise.nursery import report_crash
 
 _SWEEP_SECONDS = 2.0
 _SWEEP_BATCH = 10
+_RESCAN_SECONDS = 15.0
+"""Some file systems report no changes. Large trees are scanned less often: a thousandth of the time."""
 _QUIET_SECONDS = 0.3
 """How long nothing must have happened before it turns to what can wait."""
 _RETRY_SECONDS = 1.0
@@ -49,9 +51,10 @@ class Daemon:
         self._to_sweep: list[str] = []
         self._next_sweep = time.monotonic() + _SWEEP_SECONDS
         self._next_chores = time.monotonic() + _QUIET_SECONDS
+        self._next_rescan = time.monotonic() + _RESCAN_SECONDS
         self._failure = ""
         self.reconciler = Reconciler(store, start_keeper)
-        self.reconciler.follows_files = True
+        self.reconciler.is_daemon = True
         self.reconciler.in_place = self._in_place
 
     def serve(self) -> None:
@@ -80,7 +83,7 @@ class Daemon:
         until = self._pass()
         set_title("runy-reconcile --watch")
         while not self._sleeper.leaving and self._in_place():
-            if reconciler.asked_down and not reconciler.departures.leaving:
+            if reconciler.has_ended:
                 return
             soonest = min(until, self._next_sweep, self._next_chores)
             signals = self._sleeper.sleep(soonest - time.monotonic())
@@ -89,19 +92,21 @@ class Daemon:
             if signals or now >= until:
                 self._next_chores = now + _QUIET_SECONDS
                 until = self._pass()
-            elif now >= self._next_sweep:
+            if now >= self._next_sweep:
                 self._next_sweep = now + _SWEEP_SECONDS
-                until = self._pass(sweep=True)
-            elif now >= self._next_chores:
+                until = self._pass(sweep=True, rescan=now >= self._next_rescan)
+                if now >= self._next_rescan:
+                    self._next_rescan = now + max(_RESCAN_SECONDS, 1000 * (time.monotonic() - now))
+            if now >= self._next_chores:
                 self._next_chores = _NEVER
                 reconciler.save_caches()
                 preload()
 
-    def _pass(self, *, sweep: bool = False) -> float:
+    def _pass(self, *, sweep: bool = False, rescan: bool = False) -> float:
         """Returns when the next one is due. One that fails is tried again: the disk may be full for now."""
         reconciler = self.reconciler
         try:
-            wait = self._take_hints()
+            wait = self._take_hints(everything=rescan)
             reconciler.chore = self._sweep if sweep else None
             reconciler.run_pass()
             self._follow()
@@ -118,11 +123,12 @@ class Daemon:
         reconciler.ledger.actions.clear()
         return min(reconciler.next_look(), time.monotonic() + wait if wait else _NEVER)
 
-    def _take_hints(self) -> float:
+    def _take_hints(self, *, everything: bool) -> float:
         """Returns how long to wait for a burst of saves to end."""
-        reconciler, sources, hints = self.reconciler, self.reconciler.sources, self._follower.take()
+        reconciler, sources = self.reconciler, self.reconciler.sources
+        hints = None if everything else self._follower.take()
         if hints is None or hints:
-            reconciler.notice(hints)
+            reconciler.watches.notice(hints)
             if hints is None:
                 self._saved |= sources.loaded.settings.follow
             elif sources.loaded.settings.follow:

@@ -86,7 +86,7 @@ class Departures:
             if applied["hold"] is None:
                 # From here on it goes, even if it is wanted again before it has.
                 ledger.write_applied(entry, {**applied, "epoch": "", "hold": "stopped", "cause": cause})
-                self._keepers.wake(entry)
+                (self._keepers.wake if applied["spec"] else self._keepers.dismiss)(entry)
             else:
                 entry.applied = {**applied, "epoch": ""}
         if self._keepers.unless_kept(entry, lambda: ledger.void(entry)):

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 _STEP_MS = 15
 """A batch ends when a step brings nothing new. Shorter steps cost idle CPU, since watchfiles polls."""
 _LONGEST_BATCH_MS = 100
+_LOOK_UP_MS = 100
+"""How often it looks for new folders to watch. watchfiles' stop event would drop the changes in hand."""
 _MODIFIED = 2
+_OPEN_ATTEMPTS = 10
 _RETRY_SECONDS = 5.0
 
 
@@ -60,7 +63,7 @@ class Follower:
             successor = self._open(wanted)
             if notify:
                 # Only now, so that no moment is left unwatched.
-                watched -= self._listen(notify, watched, timeout_ms=1)
+                watched -= self._listen(notify, watched, step_ms=1, timeout_ms=1)
                 notify.close()
             notify = successor
             if notify is None:
@@ -72,34 +75,35 @@ class Follower:
             self._report(set(wanted - watched) if watched else None)
             watched = wanted
             while not self._outdated.is_set():
-                if replaced := self._listen(notify, watched, timeout_ms=0):
+                if replaced := self._listen(notify, watched, _STEP_MS, _LOOK_UP_MS):
                     watched -= replaced
                     break
 
     def _open(self, folders: frozenset[str]) -> RustNotify | None:
         from watchfiles._rust_notify import RustNotify
 
-        while folders:
-            # watchfiles takes only names that are UTF-8, and none that is missing.
-            paths = [path for path in folders if os.path.isdir(path) and _is_utf8(path)]
+        refusal = None
+        for _ in range(_OPEN_ATTEMPTS if folders else 0):
+            # Asked to ignore what it may not read, watchfiles ignores the system's limits too.
+            paths = [path for path in folders if os.access(path, os.R_OK) and _is_utf8(path)]
             try:
-                notify = RustNotify(paths, False, False, 0, False, True)
-            except FileNotFoundError:
-                continue
+                notify = RustNotify(paths, False, False, 0, False, False)
             except (OSError, RuntimeError) as error:
-                self.refusal = str(error)
-                return None
+                if isinstance(error, FileNotFoundError) or not all(map(os.path.isdir, paths)):
+                    continue
+                refusal = str(error).partition(" about [")[0]
+                break
             self.refusal = None
             return notify
+        self.refusal = refusal
         return None
 
-    def _listen(self, notify: RustNotify, watched: frozenset[str], timeout_ms: int) -> frozenset[str]:
+    def _listen(
+        self, notify: RustNotify, watched: frozenset[str], step_ms: int, timeout_ms: int
+    ) -> frozenset[str]:
         """Reports one batch. Returns the watched folders that have gone silent, having been replaced."""
         try:
-            step = 1 if timeout_ms else _STEP_MS
-            changes = notify.watch(
-                _LONGEST_BATCH_MS, step, timeout_ms, None if timeout_ms else self._outdated
-            )
+            changes = notify.watch(_LONGEST_BATCH_MS, step_ms, timeout_ms, None)
         except (OSError, RuntimeError):
             # A name that isn't UTF-8, or an overflow: the batch is lost, and the watcher is spent.
             return watched

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from runy.reconcile.ledger import Entry, Ledger
 from runy.store.identity import wake
-from runy.store.locks import Lock
+from runy.store.locks import Lock, holder
 from runy.store.resource import FIRST_STATUS, LIVE_STATES
 from runy.supervise.due import needs_keeper
 
@@ -23,6 +26,7 @@ class Keepers:
         """Without `start`, no keeper is started: `runy-supervise` is left to do it."""
         self._ledger = ledger
         self._start = start
+        self.may_start = start is not None
         self.pids: dict[str, int] = {}
         """The keepers that were alive at the last look."""
 
@@ -30,12 +34,23 @@ class Keepers:
         if not self._ledger.dry:
             wake(entry.files.keeper())
 
+    def dismiss(self, entry: Entry) -> None:
+        """Tells a keeper to stop that may be reading another state folder, since its record isn't here."""
+        self.wake(entry)
+        if not self._ledger.dry and not holder(entry.files.second_lock) and (pid := entry.files.keeper()):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+
+    def drop(self, id: str) -> None:
+        self._ledger.awaited.pop(id, None)
+        self.pids.pop(id, None)
+
     def see_to(self, entry: Entry, *, announced: bool) -> bool:
         """Makes sure that what was applied will be done. Returns whether the status can be believed."""
         ledger, applied, id = self._ledger, entry.applied, entry.id
         assert applied
-        was_awaited = ledger.awaited.pop(id, None) == applied["generation"]
-        self.pids.pop(id, None)
+        was_awaited = ledger.awaited.get(id) == applied["generation"]
+        self.drop(id)
         if reflects(applied, entry.status) and entry.status and entry.status["state"] not in LIVE_STATES:
             return True
         if pid := entry.files.keeper():
@@ -90,7 +105,7 @@ class Keepers:
         """Has what a killed keeper left ended. False if this pass may not start a keeper for that."""
         if self._start:
             self._start(entry.id)
-        return self._start is not None
+        return self.may_start
 
 
 def reflects(applied: Applied, status: Status | None) -> bool:

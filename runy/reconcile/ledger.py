@@ -11,11 +11,11 @@ from runy.store.events import EventReader, append_events, event
 from runy.store.identity import boot_id
 from runy.store.journal import append_notes, note_lines
 from runy.store.locks import Lock, note_in
-from runy.store.resource import ResourceFiles, public_part
+from runy.store.resource import ResourceFiles, blank_applied, public_part
 from runy.store.workspace import FORMAT, Store
 
 if TYPE_CHECKING:
-    from runy.store.records import Applied, RenderRecord, Status, WorkspaceRecord
+    from runy.store.records import Applied, RenderRecord, Start, Status, WorkspaceRecord
 
 
 class Action(NamedTuple):
@@ -39,30 +39,6 @@ class Entry:
 
 def new_epoch() -> str:
     return os.urandom(8).hex()
-
-
-def blank_applied(id: str) -> Applied:
-    """With no epoch, it stands for a keeper whose record is lost, and has that keeper stopped."""
-    return {
-        "id": id,
-        "epoch": "",
-        "generation": 0,
-        "hold": None,
-        "spec": {},
-        "shown": {},
-        "base": "",
-        "file": "",
-        "digest": "",
-        "reads": [],
-        "cause": "",
-        "task": False,
-        "resumed": 0,
-        "env_under": {},
-        "env_over": {},
-        "watch_stamp": None,
-        "watch_content": None,
-        "status": None,
-    }
 
 
 class Ledger:
@@ -182,6 +158,17 @@ class Ledger:
         if self.record != self._stored and self._writes():
             self.store.write(self.record)
             self._stored = self.record.copy()
+
+    def keep_wish(self, id: str, wish: Start | None) -> None:
+        """Remembers what is asked of a process that can't be given it yet; None forgets."""
+        if self.record["starts"].get(id) == wish:
+            return
+        if self._stored and self.record["starts"] is self._stored["starts"]:
+            self.record["starts"] = dict(self.record["starts"])
+        if wish is None:
+            del self.record["starts"][id]
+        else:
+            self.record["starts"][id] = wish
 
     def doubt_record(self) -> None:
         if self.store.stored() is None:

@@ -1,12 +1,13 @@
-"""Which resources are active, and which of them are wanted."""
+"""Which resources are active, which of them are wanted, and which have to go."""
 
 from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
+from runy.reconcile.departures import Departures
 from runy.reconcile.ledger import Ledger
 from runy.reconcile.sources import Sources
 from runy.render.graph import closure
@@ -22,7 +23,7 @@ _GLANCE = 0.05
 
 
 class Membership:
-    def __init__(self, ledger: Ledger, sources: Sources, renderer: Renderer) -> None:
+    def __init__(self, ledger: Ledger, sources: Sources, renderer: Renderer, departures: Departures) -> None:
         self._ledger = ledger
         self._sources = sources
         self._renderer = renderer
@@ -30,6 +31,16 @@ class Membership:
         """Running resources whose documents don't load, each with the reason."""
         self.active: dict[str, None] = {}
         self.wanted: set[str] = set()
+        self.arrivals: set[str] = set()
+        """They wait for those that are leaving: one may be the same program under a new name."""
+        self.only: Collection[str] | None = None
+        """The active set of a piped render."""
+        self._departures = departures
+        self._sorted_for: object = None
+
+    def doubt(self) -> None:
+        """Has the next `sort_out` start afresh."""
+        self._sorted_for = None
 
     def _standing(self) -> Iterable[Applied]:
         ledger = self._ledger
@@ -57,40 +68,86 @@ class Membership:
 
     def _loses(self, catalog: Catalog) -> bool:
         switches = self._ledger.record["switches"]
-        return catalog is not self._renderer.world.catalog and any(
+        return self._may_move(catalog) and any(
             applied["id"] not in catalog.resources
             and switches.get(applied["id"].partition("/")[0], True)
             and not self._held_because(applied, catalog)
             for applied in self._standing()
         )
 
-    def find_active(self) -> Iterable[str]:
-        """Returns the resources that are, or were, held."""
+    def _may_move(self, catalog: Catalog) -> bool:
+        """False for the usual save, which changes specs and nothing about who is there."""
+        old = self._renderer.world.catalog
+        if self._sorted_for is None:
+            return True
+        files = [list(found.files) for found in self._sources.loaded.namespaces.values()]
+        return catalog is not old and (
+            catalog[2:] != old[2:]
+            or list(catalog.resources) != list(old.resources)
+            or files != [known["files"] for known in self._ledger.record["namespaces"]]
+        )
+
+    def take(self, catalog: Catalog) -> None:
+        may_move = self._may_move(catalog)
+        if catalog is not self._renderer.world.catalog:
+            self._renderer.load(catalog)
+        if may_move:
+            self.doubt()
+            self._find_active()
+
+    def _find_active(self) -> None:
         catalog, before = self._sources.catalog, self.held
         missing = (applied for applied in self._standing() if applied["id"] not in catalog.resources)
         self.held = {
             applied["id"]: why for applied in missing if (why := self._held_because(applied, catalog))
         }
-        self.active = dict.fromkeys([*catalog.resources, *self.held])
-        return [*before, *self.held]
+        ids = [*catalog.resources, *self.held]
+        self.active = dict.fromkeys(ids if self.only is None else filter(self.only.__contains__, ids))
+        self._renderer.touch([*before, *self.held])
 
-    def find_wanted(self) -> set[str]:
-        """Returns the resources for which that has changed."""
-        record, before = self._ledger.record, self.wanted
+    def sort_out(self) -> bool:
+        """Works out anew what is wanted and what has to go, if anything that decides it has changed."""
+        record, departures = self._ledger.record, self._departures
         wishes = [record["wanted"] or [], *record["holds"].values()]
+        state = (record["epoch"], wishes, "all" in wishes or self._renderer.edges_version)
+        if state == self._sorted_for:
+            return False
+        self._sorted_for, before = state, self.wanted
+        if self.held:
+            self._find_active()  # `down` lets them go.
         if "all" in wishes:
             self.wanted = set(self.active)
         else:
-            self.wanted = closure((id for wish in wishes for id in wish), self.reads_of) & self.active.keys()
-        return before ^ self.wanted
+            self.wanted = closure((id for wish in wishes for id in wish), self._reads_of) & self.active.keys()
+        self._describe()
+        leaving = self._leaving()
+        if leaving:
+            self.arrivals |= self.wanted - before
+        self._renderer.touch([*(before ^ self.wanted), *(leaving.keys() ^ departures.leaving.keys())])
+        departures.plan(leaving)
+        return True
 
-    def reads_of(self, id: str) -> list[str]:
+    def advance_departures(self) -> None:
+        self._renderer.touch(self._departures.advance())
+        if not self._departures.leaving and self.arrivals:
+            self._renderer.touch(self.arrivals)
+            self.arrivals = set()
+
+    def erase_the_departed(self) -> None:
+        """The journals of resources that have left the files last until the workspace next comes up."""
+        ledger = self._ledger
+        known = self.active.keys() | self._sources.catalog.dormant.keys() | ledger.entries.keys()
+        for id in [] if ledger.dry else ledger.store.ids_with_folders():
+            if id not in known:
+                ledger.store.resource(id).erase()
+
+    def _reads_of(self, id: str) -> list[str]:
         """What it runs on counts too, so that a typo in an expression stops nothing."""
         entry = self._ledger.entries.get(id)
         running = entry.applied["reads"] if entry and entry.applied else ()
         return [*self._renderer.reads.get(id, ()), *running]
 
-    def leaving(self) -> dict[str, str]:
+    def _leaving(self) -> dict[str, str]:
         """The applied resources that have to go, each with the cause."""
         ledger, causes = self._ledger, {}
         for id, entry in ledger.entries.items():
@@ -101,7 +158,7 @@ class Membership:
                 causes[id] = "it is no longer wanted" if id in self.active else gone
         return causes
 
-    def describe(self) -> None:
+    def _describe(self) -> None:
         """Puts the active set and the diagnostics in the workspace's record, and journals the latter."""
         record, catalog = self._ledger.record, self._sources.catalog
         counts = Counter(id.partition("/")[0] for id in [*self.active, *catalog.dormant])

@@ -61,6 +61,7 @@ class PipedRender:
     """A render that came through a pipe. The pass renders too, to know whether this one still holds."""
 
     def __init__(self, text: bytes, root: str) -> None:
+        self._sources: Sources | None = None
         try:
             found = json.loads(text)
             self.active = set(found["active"])
@@ -79,9 +80,10 @@ class PipedRender:
             raise RunyError(f"the input is a render of {its_root}, not of {root}; nothing was applied")
 
     def require_current(self, sources: Sources) -> None:
-        self._sources = sources
         if self._read != _inputs(sources):
-            raise RunyError("the files have changed since the input was rendered; nothing was applied")
+            outcome = "the rest is left to the next pass" if self._sources else "nothing was applied"
+            raise RunyError(f"the files have changed since the input was rendered; {outcome}")
+        self._sources = sources
 
     def withholds(self, id: str) -> bool:
         return id not in self._resources
@@ -97,6 +99,7 @@ class PipedRender:
         if spec == own.spec:
             return own
         resource = world.catalog.resources[id]
+        assert self._sources
         if wrong := self._sources.check(resource, spec):
             return Rendered("Error", error=located(resource, *wrong))
         assert own.spec is not None and own.shown is not None

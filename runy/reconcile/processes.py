@@ -9,7 +9,7 @@ from runy.documents.schema import as_text
 from runy.kinds.interface import Watched
 from runy.reconcile.env_files import EnvFileProblem
 from runy.reconcile.keepers import Keepers
-from runy.reconcile.ledger import Entry, Ledger, blank_applied
+from runy.reconcile.ledger import Entry, Ledger
 from runy.reconcile.plan import KEEP_THE_CHILD, Decision, Desired, Facts, applied_after, plan
 from runy.reconcile.sources import Sources, digest_of
 from runy.reconcile.visit import Result, Visit, may_change, note_origin
@@ -18,6 +18,7 @@ from runy.render.links import located
 from runy.render.model import Published, Rendered, Resource
 from runy.render.renderer import Renderer
 from runy.render.secrets import hide
+from runy.store.resource import blank_applied
 from runy.supervise.endpoints import parse_endpoint
 from runy.supervise.launch import folder_of, own_variables
 

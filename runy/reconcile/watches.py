@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from runy.documents.model import as_list
@@ -36,6 +36,8 @@ class _Watch:
         self.bursts: dict[str, Burst] = {}
         self.changed_ns = 0
         self.unsaved = False
+        self.scanned = True
+        """Whether the last change was found by looking at everything."""
 
     def record(self, paths: list[str]) -> None:
         self.unsaved = True
@@ -63,12 +65,14 @@ class Watches:
             return None
         include = tuple(as_list(watch.get("include", "**")))
         shared = self._subscribe(id, Patterns(folder, include, tuple(as_list(watch.get("exclude")))))
-        wait = shared.bursts[id].remaining(seconds(watch["debounce"]) if "debounce" in watch else None)
+        burst, quiet = shared.bursts[id], seconds(watch["debounce"]) if "debounce" in watch else None
+        wait = burst.remaining(quiet)
+        # watchfiles drops what happens between two batches, and a large burst spans several.
+        if not wait and burst.end() and not shared.scanned and self._take(shared, None):
+            wait = burst.remaining(quiet)
         if wait:
             self._ledger.look_again(id, wait)
             self._ledger.busy.add(id)
-        else:
-            shared.bursts[id].end()
         digest = shared.files.content() if content and not wait else ""
         return Watched(shared.files.stamp, digest, tuple(shared.changed[id]), shared.changed_ns, wait > 0)
 
@@ -100,18 +104,23 @@ class Watches:
                 del self._watches[shared.patterns]
                 self.folders_changed = True
 
-    def notice(self, hints: Collection[str] | None) -> Iterator[str]:
-        """Looks at these paths, or with None at everything, and yields the resources that it concerns."""
+    def notice(self, hints: Collection[str] | None) -> None:
+        """Looks at these paths, or with None at everything, and has the resources concerned visited."""
         for shared in self._watches.values():
-            folders = len(shared.files.folders)
-            changed = shared.files.scan() if hints is None else shared.files.notice(hints)
-            renamed = hints is None or not shared.files.folders.isdisjoint(hints)
-            self.folders_changed |= renamed or folders != len(shared.files.folders)
-            if changed:
-                shared.record(changed)
-                for id, burst in shared.bursts.items():
-                    burst.add(changed)
-                    yield id
+            self._take(shared, hints)
+
+    def _take(self, shared: _Watch, hints: Collection[str] | None) -> bool:
+        folders = len(shared.files.folders)
+        changed = shared.files.scan() if hints is None else shared.files.notice(hints)
+        shared.scanned = hints is None or (shared.scanned and not changed)
+        renamed = hints is None or not shared.files.folders.isdisjoint(hints)
+        self.folders_changed |= renamed or folders != len(shared.files.folders)
+        if changed:
+            shared.record(changed)
+            for id, burst in shared.bursts.items():
+                burst.add(changed)
+                self._ledger.look_again(id, 0)
+        return bool(changed)
 
     def folders(self) -> set[str]:
         return set().union(*(shared.files.folders for shared in self._watches.values()))

@@ -24,6 +24,11 @@ def leave_request(store: Store, request: Request) -> str:
     return ticket
 
 
+def is_open(ticket: str) -> bool:
+    """False once the request is gone with no reply, as when the state folder was deleted."""
+    return os.path.exists(f"{ticket}.request") or os.path.exists(f"{ticket}.reply")
+
+
 def take_reply(ticket: str) -> Reply | None:
     reply: Reply | None = read_json(f"{ticket}.reply", "error")
     if reply:

@@ -29,11 +29,35 @@ FIRST_STATUS: Status = {
     "successes": 0,
     "generation": 0,
 }
-_APPLIED_KEYS = ("id", "epoch", "generation", "hold", "spec", "shown", "reads", "status")
+_RENDER_KEYS = ("condition", "waiting_on", "error", "reads", "wanted", "due")
 
 
 def kind_of(id: str) -> str:
     return id.split("/", 2)[1]
+
+
+def blank_applied(id: str) -> Applied:
+    """With no epoch, it stands for a keeper whose record is lost, and has that keeper stopped."""
+    return {
+        "id": id,
+        "epoch": "",
+        "generation": 0,
+        "hold": None,
+        "spec": {},
+        "shown": {},
+        "base": "",
+        "file": "",
+        "digest": "",
+        "reads": [],
+        "cause": "",
+        "task": False,
+        "resumed": 0,
+        "env_under": {},
+        "env_over": {},
+        "watch_stamp": None,
+        "watch_content": None,
+        "status": None,
+    }
 
 
 def public_part(applied: Applied) -> SpecRecord:
@@ -88,16 +112,14 @@ class ResourceFiles:
         return holder(self.second_lock) is None and bool(note_in(self.second_lock))
 
     def render(self) -> RenderRecord | None:
-        record: RenderRecord | None = read_json(
-            f"{self.folder}/render.json", "condition", "waiting_on", "due"
-        )
+        record: RenderRecord | None = read_json(f"{self.folder}/render.json", *_RENDER_KEYS)
         return record
 
     def write_render(self, record: RenderRecord) -> None:
         write_json(f"{self.folder}/render.json", record)
 
     def applied(self) -> Applied | None:
-        applied: Applied | None = read_json(self._private("applied"), *_APPLIED_KEYS)
+        applied: Applied | None = read_json(self._private("applied"), *blank_applied(self.id))
         return applied
 
     def write_applied(self, applied: Applied) -> None:

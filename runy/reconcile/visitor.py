@@ -1,0 +1,103 @@
+"""A pass's work on one resource: apply it or let it go, publish its status, and record its condition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from runy.reconcile.applies import Applies
+from runy.reconcile.departures import Departures
+from runy.reconcile.keepers import Keepers
+from runy.reconcile.ledger import Entry, Ledger
+from runy.reconcile.membership import Membership
+from runy.reconcile.processes import Processes
+from runy.reconcile.sources import Sources
+from runy.reconcile.visit import Result, Visit
+from runy.reconcile.watches import Watches
+from runy.render.model import Rendered
+from runy.render.renderer import Renderer
+
+if TYPE_CHECKING:
+    from runy.reconcile.piped import PipedRender
+    from runy.reconcile.plan import Wish
+
+
+class Visitor:
+    def __init__(
+        self, ledger: Ledger, sources: Sources, renderer: Renderer, start_keeper: Callable[[str], None] | None
+    ) -> None:
+        self._ledger = ledger
+        self._sources = sources
+        self._renderer = renderer
+        self.watches = Watches(ledger)
+        self.keepers = Keepers(ledger, start_keeper)
+        self.processes = Processes(ledger, sources, self.watches, self.keepers)
+        self.applies = Applies(ledger, sources, self.watches, renderer)
+        self.departures = Departures(ledger, self.keepers, self.applies)
+        self.membership = Membership(ledger, sources, renderer, self.departures)
+
+    def visit_all(self, signals: dict[str, Wish], piped: PipedRender | None) -> None:
+        """Visits what the renderer has queued, and whatever that brings into the queue."""
+        while id := self._renderer.next():
+            self._visit(self._ledger.entry(id), signals.pop(id, None), piped)
+
+    def _visit(self, entry: Entry, signal: Wish | None, piped: PipedRender | None) -> None:
+        id, membership, leaving = entry.id, self.membership, self.departures.leaving
+        self._ledger.busy.discard(id)
+        rendered = self._renderer.render(id) if id in membership.active else None
+        if id in membership.held:
+            rendered = Rendered("Error", error=f"its document doesn't load: {membership.held[id]}")
+        if rendered and piped:
+            rendered = piped.instead_of(id, rendered, self._renderer.world)
+        if rendered is None or id not in membership.wanted or id in leaving:
+            result = self._let_go(entry)
+        elif id in membership.arrivals and entry.applied is None:
+            result = Result(due=f"it waits for {next(iter(leaving))} to stop")
+        elif piped and piped.withholds(id):
+            result = self._apply(entry, rendered._replace(condition="Pending"), signal)
+        else:
+            result = self._apply(entry, rendered, signal)
+        if signal == "stop" and not result.wish_granted and id in membership.wanted and rendered:
+            self._ledger.keep_wish(id, "stop")
+        elif result.wish_granted or (signal and self._ledger.record["starts"].get(id) == "stop"):
+            self._ledger.keep_wish(id, None)
+        self._renderer.publish(id, result.published)
+        if rendered:
+            self._record(entry, rendered, result)
+        elif entry.applied is None:
+            self._ledger.forget(entry)
+
+    def _let_go(self, entry: Entry) -> Result:
+        self.keepers.drop(entry.id)
+        self.watches.drop(entry.id)
+        self.applies.drop(entry.id)
+        self._sources.env_files.drop(entry.id)
+        return Result(due="it is being stopped" if entry.applied else None)
+
+    def _apply(self, entry: Entry, rendered: Rendered, signal: Wish | None) -> Result:
+        id, before = entry.id, entry.applied
+        resource = self._sources.catalog.resources.get(id)
+        wish = signal or self._ledger.record["starts"].get(id)
+        visit = Visit(entry, rendered, resource, self._reads(entry), self._renderer.is_finisher(id), wish)
+        result = self.processes.visit(visit) if entry.files.is_process else self.applies.visit(visit)
+        if before and entry.applied and before["reads"] != entry.applied["reads"]:
+            self.membership.doubt()
+        return result
+
+    def _reads(self, entry: Entry) -> list[str]:
+        reads = self._renderer.reads.get(entry.id, entry.applied["reads"] if entry.applied else ())
+        return [id for id in reads if not id.endswith("/*")]
+
+    def _record(self, entry: Entry, rendered: Rendered, result: Result) -> None:
+        error = result.error or rendered.error
+        self._ledger.write_render(
+            entry,
+            {
+                "condition": "Error" if error else rendered.condition,
+                "waiting_on": [] if error else list(rendered.waiting_on),
+                "error": error,
+                "reads": self._reads(entry),
+                "wanted": entry.id in self.membership.wanted,
+                "due": result.due,
+            },
+        )
