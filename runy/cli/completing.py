@@ -155,7 +155,7 @@ class _Line:
         """The published statuses, as expressions."""
         on = [each["name"] for each in board.record["namespaces"] if each["active"]]
         here = self._namespace or (on[0] if len(on) == 1 else "default")
-        found = {}
+        found: dict[str, str] = {}
         for row in board.rows(id for id in board.ids if not re.search("[.:]", id)):
             path = f"ns/{row.id}".removeprefix(f"ns/{here}/").replace("/", ".")
             found |= {f"{path}.status.{field}": "" for field in row.status or ()}

@@ -45,8 +45,11 @@ def _block(block: Block) -> Iterator[str]:
         case "item":
             yield f".IP {_escaped(bare(block.tag))} 4"
             yield from _filled(block.text)
+        case "term" if len(_filled(block.tag)) > 1:
+            # .TP takes a tag of one line only.
+            yield from (".PP", *_filled(block.tag), ".RS 4", *_filled(block.text), ".RE")
         case "term":
-            yield from (".TP 4", _guarded(_styled(block.tag)))
+            yield from (".TP 4", *_filled(block.tag))
             yield from _filled(block.text)
         case "paragraph":
             yield ".PP"

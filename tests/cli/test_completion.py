@@ -92,6 +92,11 @@ SHELLS = {
         'autoload compinit; compinit -u -D; eval "$(runy completion zsh)"',
         'show() { echo "$*" >> typed; }',
     ),
+    "zsh from fpath": (
+        ["-f", "-i"],
+        "runy completion zsh > _runy; fpath+=$PWD; autoload compinit; compinit -u -D",
+        'show() { echo "$*" >> typed; }',
+    ),
     "fish": (
         ["--no-config", "-i"],
         "runy completion fish | source",
@@ -121,7 +126,7 @@ def test_tab_completes_in_the_real_shell(stack, program, shell):
     env |= {"HOME": str(stack.root.parent), "TERM": "xterm", "VISUAL": "emacs"}
     # Without this folder, fish starts a long job in the background that fills it.
     (stack.root.parent / ".local/share/fish/generated_completions").mkdir(parents=True)
-    words = [program("setsid"), "--ctty", program(shell), *options]
+    words = [program("setsid"), "--ctty", program(shell.split()[0]), *options]
     running = subprocess.Popen(words, cwd=stack.root, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
     screen = bytearray()
 

@@ -7,6 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from runy.documents.model import KINDS
+from tests.harness import eventually
 from tests.shapes import SCHEMAS, check
 
 EVERYTHING = """
@@ -103,6 +104,20 @@ def test_all_that_a_workspace_stores_and_prints_fits_its_schema(workspaces, port
     fits("store/event", *events)
     assert {event["type"] for event in events} == {"condition", "status", "removed"}
     assert seen == {f"{file.parent.name}/{file.stem}" for file in SCHEMAS.glob("*/*.json")}
+
+
+def test_each_file_of_a_running_process_is_written_again_after_it_was_damaged(workspace):
+    workspace.write("kind: process\nname: web\nspec: {cmd: sleep 1000}").up()
+    files = [workspace.file("web", f"{name}.json") for name in ("render", "spec", "status", "detail")]
+    for file in files:
+        file.write_text('"garbage"')
+
+    def mended():
+        for file in files:
+            check(f"store/{file.stem}", json.loads(file.read_text()))
+        return True
+
+    eventually(mended)
 
 
 def test_each_schema_is_valid_json_schema():

@@ -119,7 +119,8 @@ def test_roff_and_text_show_the_same_words_whatever_they_hold(program, tmp_path)
     body = re.sub(".\b", "", shown).strip().splitlines()[1:-1]
     words = (
         r"""NAME runy-odd - A summary ODD TEXT .dot first, a\nb, it's "so" ~^ … and a link"""
-        r" <https://example.org/x>. .SH not a heading 'quote --flag \fB end 1. one • inner 2. two .hidden a | b"
+        r" <https://example.org/x>. .SH not a heading 'quote --flag \fB end"
+        " 1. one • inner 2. two .hidden a | b"
     )
     assert " ".join(" ".join(body).split()) == words
     assert " ".join(text_of(page, 40, styled=False).replace("`", "").split()) == words
