@@ -9,61 +9,76 @@ import time
 from runy.cli.listing import listing_lines
 from runy.cli.text import is_fancy, say
 from runy.control.glance import Glance
+from runy.control.goals import NoDiagnostics, Settled
+from runy.control.waiting import Wait
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from runy.control.waiting import Wait
+    from runy.control.board import Board
 
 _FRAME_SECONDS = 0.1
 
 
 class Progress:
-    def __init__(self) -> None:
+    """Without `lines`, it is silent where there is no terminal."""
+
+    def __init__(self, goal: Settled, *, lines: bool) -> None:
+        self._goal = goal
         self._live = is_fancy(sys.stderr)
-        self._next_frame = 0.0
+        self._lines = lines and not self._live
+        # A wait that is over at once shouldn't flash a table.
+        self._next_frame = time.monotonic() + _FRAME_SECONDS * self._live
         self._height = 0
         self._said: dict[str, str] = {}
 
-    def show(self, wait: Wait) -> None:
+    def accompany(self, wait: Wait, timeout: float) -> None:
+        try:
+            wait.run(timeout, self._show)
+        finally:
+            if self._height:
+                self._replace([])
+            elif self._lines:
+                self._tell()
+
+    def _show(self) -> None:
         now = time.monotonic()
-        if now >= self._next_frame:
-            (self._draw if self._live else self._tell)(wait)
+        if now >= self._next_frame and (self._live or self._lines):
+            (self._draw if self._live else self._tell)()
             self._next_frame = time.monotonic() + max(_FRAME_SECONDS, 5 * (time.monotonic() - now))
 
-    def close(self, wait: Wait) -> None:
-        if self._live:
-            self._replace([])
-        else:
-            self._tell(wait)
+    def _ids(self) -> list[str]:
+        return [id for id in self._goal.outlook.targets if id in self._goal.board.ids]
 
-    def _tell(self, wait: Wait) -> None:
-        for row in wait.board.rows(id for id in wait.targets if id in wait.board.ids):
+    def _tell(self) -> None:
+        for row in self._goal.board.rows(self._ids()):
             glance = Glance(row, up=True)
-            words = " ".join(filter(None, (glance.state.strip("-"), glance.detail and f"({glance.detail})")))
-            if words and self._said.get(row.id) != words:
+            state, detail = glance.state.strip("-"), glance.detail
+            words = f"{state} ({detail})" if state and detail else state or detail
+            # An error ends the wait, whose report has it.
+            if words and not row.render["error"] and self._said.get(row.id) != words:
                 self._said[row.id] = words
                 say(f"{row.id}: {words}")
 
-    def _draw(self, wait: Wait) -> None:
-        ids = [id for id in wait.targets if id in wait.board.ids]
-        unsettled = [id for id in ids if wait.standings.get(id) != "settled"]
+    def _draw(self) -> None:
+        ids = self._ids()
+        if not ids:
+            return
+        unsettled = [id for id in ids if id in self._goal.outlook.unsettled]
         room = max(1, (os.get_terminal_size(sys.stderr.fileno()).lines or 24) - 3)
-        lines = listing_lines(
-            sys.stderr, wait.board, ids if len(ids) <= room else unsettled[:room], wrap=False
-        )
+        shown = ids if len(ids) <= room else unsettled[:room]
+        lines = listing_lines(sys.stderr, self._goal.board, shown, wrap=False)
         self._replace([*lines, f"{len(ids) - len(unsettled)} of {len(ids)} settled"])
 
     def _replace(self, lines: list[str]) -> None:
         back = f"\r\x1b[{self._height}A" if self._height else ""
-        sys.stderr.write(back + "".join(f"{line}\x1b[K\n" for line in lines) + "\x1b[J")
+        # Erasing after a line that fills the screen's width would take its last character.
+        sys.stderr.write(back + "".join(f"\x1b[K{line}\n" for line in lines) + "\x1b[J")
         sys.stderr.flush()
         self._height = len(lines)
 
 
-def wait_showing_progress(wait: Wait, timeout: float) -> None:
-    progress = Progress()
-    wait.on_change = progress.show
-    try:
-        wait.run(timeout or None)
-    finally:
-        progress.close(wait)
+def settle_showing_progress(board: Board, ids: list[str], timeout: float) -> None:
+    """With no ids, for all that is wanted."""
+    settled = Settled(board, ids)
+    wait = Wait(board, [NoDiagnostics(board), settled], until_quiet=not ids)
+    Progress(settled, lines=True).accompany(wait, timeout)

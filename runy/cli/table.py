@@ -1,6 +1,8 @@
-"""Aligned columns that fit the terminal."""
+"""Aligned columns that fit the terminal, or that awk can split."""
 
 from __future__ import annotations
+
+import sys
 
 from runy.cli.text import harmless, is_fancy, paint, width_of
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
     """Text and its tone."""
 
 _GAP = 2
-_LEAST_DETAIL = 28
+_LEAST_DETAIL = 31
+"""Room for `healthy, http://localhost:31010`."""
 
 
 def _cells(text: str) -> int:
@@ -41,30 +44,40 @@ def table_lines(
     spare: Sequence[str] = (),
     wrap: bool = True,
 ) -> list[str]:
-    """The last column is free text. On a narrow terminal the `spare` columns go, in that order."""
+    """The last column is free text. On a terminal, `spare` columns go if empty, or as room runs out."""
     screen, fancy = width_of(stream), is_fancy(stream)
     table = [[(title, "bold") for title in titles], *rows]
     widths = {index: max(_cells(row[index][0]) for row in table) for index in range(len(titles) - 1)}
     if screen:
-        need = min(_LEAST_DETAIL, max(len(row[-1][0]) for row in table))
-        for title in spare:
-            if sum(widths.values()) + _GAP * len(widths) + need > screen:
-                del widths[titles.index(title)]
-        over = sum(widths.values()) + _GAP * len(widths) + len(titles[-1]) - screen
-        widths[0] = max(8, widths[0] - max(0, over))
-    indent = sum(widths.values()) + _GAP * len(widths)
+        _narrow(widths, table, [titles.index(title) for title in spare], screen)
+    indent = _span(widths)
     lines = []
     for row in table:
         start = ""
         for index, width in widths.items():
             text, tone = row[index]
-            text = clip(text, width) if screen else text
+            # Ids and paths differ at their ends.
+            text = clip(text[::-1], width)[::-1] if screen else text or "-"
             start += (paint(text, tone) if fancy else text) + " " * (width + _GAP - _cells(text))
         text, tone = row[-1]
         first, *more = _fit(harmless(text.replace("\n", " ")), screen, indent, wrap=wrap)
         lines.append((start + (paint(first, tone) if fancy else first)).rstrip())
         lines += [paint(line, tone) if fancy else line for line in more]
     return lines
+
+
+def _span(widths: dict[int, int]) -> int:
+    return sum(widths.values()) + _GAP * len(widths)
+
+
+def _narrow(widths: dict[int, int], table: Sequence[Sequence[Cell]], spare: list[int], screen: int) -> None:
+    need = min(_LEAST_DETAIL, max(len(row[-1][0]) for row in table))
+    empty = [index for index in spare if not any(row[index][0] for row in table[1:])]
+    for index in dict.fromkeys([*empty, *spare]):
+        if index in empty or _span(widths) + need > screen:
+            del widths[index]
+    over = _span(widths) + len(table[0][-1][0]) - screen
+    widths[0] = max(min(8, widths[0]), widths[0] - max(0, over))
 
 
 def _fit(text: str, screen: int | None, indent: int, *, wrap: bool) -> list[str]:
@@ -75,13 +88,15 @@ def _fit(text: str, screen: int | None, indent: int, *, wrap: bool) -> list[str]
         return [clip(text, screen - indent)]
     from textwrap import wrap as break_lines
 
-    return [
-        "",
-        *break_lines(text, screen, initial_indent="  └ ", subsequent_indent="    ", break_on_hyphens=False),
-    ]
+    # textwrap counts characters, and some are two cells wide.
+    scale = 1 if _cells(text) <= len(text) else 2
+    if screen - indent >= _LEAST_DETAIL:
+        first, *more = break_lines(text, (screen - indent) // scale, break_on_hyphens=False) or [""]
+        if len(more) < 2:
+            return [first, *(" " * indent + line for line in more)]
+    below = break_lines(text, max(1, (screen - 4) // scale), break_on_hyphens=False)
+    return ["", *(("    " if index else "  └ ") + line for index, line in enumerate(below))]
 
 
 def print_table(titles: Sequence[str], rows: Sequence[Sequence[Cell]], *, spare: Sequence[str] = ()) -> None:
-    import sys
-
     print("\n".join(table_lines(sys.stdout, titles, rows, spare=spare)))

@@ -45,7 +45,11 @@ def say(message: str) -> None:
 
 
 def complain(message: str) -> None:
-    say(f"runy: {message}")
+    """It gets through even if the trouble is with stdout."""
+    try:
+        sys.stdout.flush()
+    finally:
+        print(harmless(f"runy: {message}"), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:

@@ -1,4 +1,7 @@
-"""Report every problem that can be found with nothing started, in namespaces that are off too."""
+"""Report every problem that shows with nothing started.
+
+It looks at namespaces that are off too.
+"""
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import harmless, print_json, say

@@ -1,5 +1,6 @@
 """Stop everything, the daemon too.
 
+To stop one process, use `runy signal ID stop`.
 Readers stop before what they read. It works with broken or deleted files.
 """
 

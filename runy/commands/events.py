@@ -1,16 +1,15 @@
 """Print the changes of conditions and statuses as JSON lines."""
 
 import json
-import select as polling
-import sys
 
 from runy.cli.arguments import Call, Parser
+from runy.cli.audience import pause_while_read
 from runy.cli.text import say
 from runy.control.board import Board
+from runy.control.choosing import choose
 from runy.store.events import EventReader
-from runy.store.ids import select
 
-_POLL_MS = 20
+_POLL_SECONDS = 0.02
 
 
 def arguments(parser: Parser) -> None:
@@ -21,15 +20,16 @@ def arguments(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     store = call.store()
-    ids = set(select(call.ids, Board(store).ids, call.namespace)) if call.ids else None
+    chosen = set(choose(Board(store).record, call.ids, call.namespace)) if call.ids or call.namespace else ()
     start = f"{call.namespace}/" if call.namespace and not call.ids else ""
     reader = EventReader(store, from_now=False)
-    reader_gone = polling.poll()
-    reader_gone.register(sys.stdout, 0)
     while True:
-        events = [e for e in reader.read() if e["id"].startswith(start) and (ids is None or e["id"] in ids)]
+        events = [
+            e for e in reader.read() if e["id"].startswith(start) and (not call.ids or e["id"] in chosen)
+        ]
         if reader.skipped:
             say("skipped events that came faster than they were read")
         print("".join(json.dumps(event) + "\n" for event in events), end="", flush=True)
-        if not call.follow or reader_gone.poll(_POLL_MS):
+        if not call.follow:
             return 0
+        pause_while_read(_POLL_SECONDS)

@@ -8,8 +8,6 @@ import sys
 
 from runy.cli.arguments import Call, Parser
 from runy.control.evaluating import Question
-from runy.errors import RunyError
-from runy.expressions import ExpressionError, Unavailable
 
 
 def arguments(parser: Parser) -> None:
@@ -18,16 +16,7 @@ def arguments(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    question = Question(call.store(), call.expression, call.namespace)
-    try:
-        value = question.template.render(question.scope())
-    except Unavailable as gap:
-        what = f"{call.expression} is null" if gap.null else f"{', '.join(gap.wants)} is not published"
-        raise RunyError(f"{what}; `runy why {gap.wants[0].rpartition('.')[0]}` says why") from None
-    except ExpressionError as problem:
-        raise RunyError(
-            f"the expression {problem}" if str(problem).startswith("reads") else str(problem)
-        ) from None
-    text = value if isinstance(value, str) and not call.json else json.dumps(value)
+    value = Question(call.store(), call.expression, call.namespace).value()
+    text = value if isinstance(value, str) and not call.json else json.dumps(value, ensure_ascii=False)
     sys.stdout.buffer.write(text.encode(errors="surrogateescape") + b"\n")
     return 0

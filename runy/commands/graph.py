@@ -1,4 +1,7 @@
-"""Show what reads what, as a tree with each resource above those that it reads."""
+"""Show what reads what.
+
+In the tree, each resource stands above those that it reads.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,8 +9,8 @@ from collections.abc import Iterator
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import print_json
 from runy.control.board import Board
+from runy.control.choosing import choose
 from runy.render.graph import closure
-from runy.store.ids import in_namespace, select
 
 _DEEPEST = 20
 """A longer chain goes on in a tree of its own, or the indentation would outgrow the output."""
@@ -23,9 +26,7 @@ def arguments(parser: Parser) -> None:
 def run(call: Call) -> int:
     board = Board(call.store(), fresh=True)
     reads = {row.id: row.render["reads"] for row in board.rows()}
-    named = (
-        select(call.ids, board.ids, call.namespace) if call.ids else in_namespace(board.ids, call.namespace)
-    )
+    named = choose(board.record, call.ids, call.namespace)
     shown = closure(named, lambda id: reads.get(id, ()))
     reads = {id: others for id, others in reads.items() if id in shown}
     if call.json:
@@ -33,7 +34,8 @@ def run(call: Call) -> int:
     else:
         read = {other for others in reads.values() for other in others}
         tops = sorted(named, key=read.__contains__)
-        print("\n".join(_dot(reads) if call.dot else _trees(tops, reads)))
+        for line in _dot(reads) if call.dot else _trees(tops, reads):
+            print(line)
     return 0
 
 
@@ -57,7 +59,7 @@ def _trees(tops: list[str], reads: dict[str, list[str]]) -> Iterator[str]:
             id, branch, indent = pending.pop()
             others = reads.get(id, [])
             if id not in reads:
-                yield f"{branch}{id} (not active)"
+                yield f"{branch}{id} (missing, or not active)"
             elif others and (id in drawn or len(indent) >= 3 * _DEEPEST):
                 yield f"{branch}{id} (see {'above' if id in drawn else 'below'})"
                 roots.append(id)

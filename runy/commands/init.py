@@ -4,7 +4,8 @@ import os
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import say
-from runy.errors import RunyError
+from runy.documents.model import namespace_problem
+from runy.errors import RunyError, UsageError
 
 _STARTER = """\
 # `runy up` starts this, and `runy ps` shows it. Save the file, and only what changed restarts.
@@ -35,6 +36,8 @@ def arguments(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
+    if call.namespace and (problem := namespace_problem(call.namespace)):
+        raise UsageError(problem)
     name = f"{call.namespace}.runy" if call.namespace else "runy"
     for file in (f"{name}.yaml", f"{name}.yml"):
         if os.path.lexists(file):

@@ -1,9 +1,19 @@
 """List this user's workspaces, with their ports."""
 
+from __future__ import annotations
+
+import os
+import sys
+
 from runy.cli.arguments import Call, Parser
 from runy.cli.table import print_table
-from runy.cli.text import harmless, print_json
+from runy.cli.text import harmless, print_json, say
 from runy.control.workspaces import list_workspaces
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runy.cli.table import Cell
+    from runy.store.records import WorkspaceListing
 
 _TONES = {"up": "good", "down": "quiet", "gone": "bad"}
 
@@ -16,21 +26,24 @@ def run(call: Call) -> int:
     found = list_workspaces()
     if call.json:
         print_json(found)
-        return 0
-    rows = [
-        [
-            (harmless(each["root"]), None),
-            (each["state"], _TONES[each["state"]]),
-            (str(each["running"]), None),
-            (
-                ", ".join(
-                    f"{id.replace('/port/', '/').removeprefix('default/')} {port}"
-                    for id, port in each["ports"].items()
-                ),
-                None,
-            ),
-        ]
-        for each in found
-    ]
-    print_table(("ROOT", "STATE", "RUNNING", "PORTS"), rows)
+    else:
+        print_table(("ROOT", "STATE", "RUNNING", "PORTS"), [_cells(workspace) for workspace in found])
+        if any(workspace["state"] == "gone" for workspace in found):
+            say("`runy prune` clears what is left of those that are gone")
     return 0
+
+
+def _cells(workspace: WorkspaceListing) -> list[Cell]:
+    root, home = workspace["root"], os.path.expanduser("~/")
+    if sys.stdout.isatty() and root.startswith(home):
+        root = f"~/{root.removeprefix(home)}"
+    ports = (
+        f"{id.replace('/port/', '/').removeprefix('default/')} {port}"
+        for id, port in workspace["ports"].items()
+    )
+    return [
+        (harmless(root), None),
+        (workspace["state"], _TONES[workspace["state"]]),
+        (str(workspace["running"]), None),
+        (", ".join(ports), None),
+    ]

@@ -1,4 +1,4 @@
-"""Show the workspace, its namespaces and its diagnostics, or switch namespaces on and off."""
+"""Show the namespaces and diagnostics, or switch namespaces."""
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.table import print_table

@@ -1,4 +1,4 @@
-"""Clear what deleted workspaces left: their processes, their state and their ports."""
+"""Clear the processes, state and ports of deleted workspaces."""
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import harmless, print_json

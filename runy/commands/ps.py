@@ -1,4 +1,4 @@
-"""List the resources: condition, status, and what each waits for."""
+"""List the resources: condition, status, what each waits for."""
 
 import sys
 
@@ -6,7 +6,7 @@ from runy.cli.arguments import Call, Parser
 from runy.cli.listing import listing_lines, say_problems
 from runy.cli.text import print_json, say
 from runy.control.board import Board
-from runy.store.ids import in_namespace, select
+from runy.control.choosing import choose
 
 
 def arguments(parser: Parser) -> None:
@@ -16,12 +16,12 @@ def arguments(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     board = Board(call.store())
-    ids = select(call.ids, board.ids, call.namespace) if call.ids else in_namespace(board.ids, call.namespace)
+    ids = choose(board.record, call.ids, call.namespace)
     if call.json:
         print_json([row.listing() for row in board.rows(ids)])
     else:
         print("\n".join(listing_lines(sys.stdout, board, ids)))
-        say_problems(board.record["diagnostics"], ())
+    say_problems(board.record["diagnostics"], ())
     if board.up and not board.store.daemon():
         say("no daemon follows the files; `runy up` starts one")
     elif not board.up and not call.json:

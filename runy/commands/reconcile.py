@@ -73,11 +73,17 @@ def _apply(store: Store, call: Call, want_all: str, start_keeper: Callable[[str]
             say("the workspace is down, so nothing is started; `runy up` or --up wants everything again")
         return 0
     if call.wait:
-        from runy.control.waiting import Wait
-
-        wait = Wait(store)
-        wait.advance = None if store.daemon() else lambda: reconcile_once(reconciler, _report)
-        wait.run(call.timeout or None)
+        _wait(store, call, lambda: reconcile_once(reconciler, _report))
         return 0
     renders = (entry.render for entry in ledger.entries.values())
     return say_problems(ledger.record["diagnostics"], (r["error"] for r in renders if r and r["wanted"]))
+
+
+def _wait(store: Store, call: Call, run_passes: Callable[[], None]) -> None:
+    from runy.control.board import Board
+    from runy.control.goals import NoDiagnostics, Settled
+    from runy.control.waiting import Wait
+
+    board = Board(store, follow=True)
+    goals = [NoDiagnostics(board), Settled(board, [])]
+    Wait(board, goals, until_quiet=True, run_passes=None if store.daemon() else run_passes).run(call.timeout)

@@ -1,14 +1,15 @@
-"""Print every resource's condition and rendered spec as JSON, and change nothing.
+"""Print each resource's condition and rendered spec as JSON.
 
+It changes nothing.
 The output holds values from the environment. It exits 1 on a diagnostic or an Error.
 """
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.listing import say_problems
 from runy.cli.text import print_json
+from runy.control.choosing import choose
 from runy.reconcile.piped import render_output
 from runy.reconcile.reconciler import survey
-from runy.store.ids import in_namespace, select
 
 
 def arguments(parser: Parser) -> None:
@@ -18,8 +19,6 @@ def arguments(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     surveyed = survey(call.store())
-    active = surveyed.membership.active
-    ids = select(call.ids, active, call.namespace) if call.ids else in_namespace(active, call.namespace)
-    output = render_output(surveyed, ids)
+    output = render_output(surveyed, choose(surveyed.ledger.record, call.ids, call.namespace))
     print_json(output)
     return say_problems(output["diagnostics"], (resource["error"] for resource in output["resources"]))

@@ -1,7 +1,8 @@
-"""Run a task, or a command, with what it needs; then stop what nobody else wants.
+"""Run a task or a command, with what it needs.
 
 `runy run ID` runs the task again and streams its output. `runy run [ID...] -- CMD...` brings the resources
-up, waits until they have settled, and runs the command. Either exits with the code of what it ran.
+up, waits until they have settled, and runs the command. Either exits with the code of what it ran, and then
+stops what no `up` and no other `run` wants.
 """
 
 import os
@@ -12,14 +13,15 @@ from runy.cli.arguments import Call, Parser
 from runy.cli.interruption import Interruption
 from runy.cli.journals import Journals, Printer
 from runy.cli.programs import CannotRun
-from runy.cli.progress import wait_showing_progress
+from runy.cli.progress import Progress, settle_showing_progress
 from runy.cli.text import complain
 from runy.control.actions import hold, release
 from runy.control.board import Board
+from runy.control.choosing import choose_process
+from runy.control.surroundings import surroundings_of
+from runy.control.task_run import Begun, TaskRun
 from runy.control.waiting import Wait
 from runy.errors import RunyError, UsageError
-from runy.store.ids import select_one
-from runy.store.resource import kind_of
 from runy.store.workspace import Store
 
 
@@ -55,52 +57,38 @@ def run(call: Call) -> int:
 
 
 def _run_task(store: Store, call: Call) -> int:
-    id = select_one(call.ids[0], Board(store, fresh=True).ids, call.namespace)
-    if kind_of(id) != "process":
-        raise UsageError(f"{id} is a {kind_of(id)}; only a process can be run")
-    files = store.resource(id)
-    journals = Journals(store, Printer("raw"))
+    id = choose_process(Board(store, fresh=True).record, call.ids[0], call.namespace)
+    task = TaskRun(store.resource(id))
+    journals = Journals(store, Printer("raw", lambda line: task.covers(line.time)))
     journals.include([id], 0)
     hold(store, [id], None, again=True)
-    wait = Wait(store, [id], fresh_look=False)
-    wait.minds_diagnostics = False
-    wait.has_arrived = lambda row: id not in wait.board.record["starts"]
-    wait.run(call.timeout or None)
-    applied = files.spec()
-    generation = applied["generation"] if applied else 0
-    outcome: dict[str, int | None] = {}
+    board = Board(store, follow=True)
+    begun = Begun(board, task)
+    Progress(begun.needs, lines=False).accompany(Wait(board, [begun]), call.timeout)
 
     def goes_on() -> bool:
-        status = files.live_status()
-        if status is None:
-            return files.spec() is not None
-        outcome["code"] = status["exit_code"]
-        return status["generation"] < generation or status["state"] in ("running", "stopping")
+        task.catch_up()
+        return not task.ended
 
     journals.follow(goes_on)
-    status = files.live_status()
-    if status and status["error"]:
-        complain(f"{id}: {status['error']}")
-    code = outcome.get("code")
-    if code is None:
+    if task.status["exit_code"] is None:
         raise RunyError(f"{id} was stopped before it had finished")
-    return code
+    if task.status["error"]:
+        complain(f"{id}: {task.status['error']}")
+    return int(task.status["exit_code"])
 
 
 def _run_command(store: Store, call: Call, interruption: Interruption) -> int:
     assert call.command
-    patterns = list(call.ids)
+    patterns, like = list(call.ids), None
     if call.like:
         board = Board(store, fresh=True)
-        like = select_one(call.like, board.ids, call.namespace)
-        patterns += board.row(like).render["reads"] if patterns else []
+        like = choose_process(board.record, call.like, call.namespace)
+        patterns += [id for id in board.row(like).render["reads"] if patterns and id in board.ids]
     ids = hold(store, patterns, call.namespace, again=False)["ids"]
-    wait_showing_progress(Wait(store, ids, fresh_look=False), call.timeout)
-    folder = environment = None
-    if call.like:
-        from runy.control.surroundings import surroundings_of
-
-        folder, _, environment = surroundings_of(store, like, None)
+    settle_showing_progress(Board(store, follow=True), ids, call.timeout)
+    place = surroundings_of(store, like, None) if like else None
+    folder, environment = (place.folder, place.environment) if place else (None, None)
     try:
         child = subprocess.Popen(call.command, cwd=folder, env=environment, close_fds=False)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Start the workspace, or only some resources with all that they read.
+"""Start the workspace, or some resources with all that they read.
 
 It starts the daemon if none runs, tries failed processes again, and returns once what can start has.
 """
@@ -6,7 +6,7 @@ It starts the daemon if none runs, tries failed processes again, and returns onc
 import sys
 
 from runy.cli.arguments import Call, Parser
-from runy.cli.text import is_fancy
+from runy.cli.text import say
 from runy.control.actions import await_effects, bring_up, take_down
 from runy.store.workspace import Store, is_up
 
@@ -30,17 +30,18 @@ def run(call: Call) -> int:
     from runy.control.board import Board
 
     if call.wait:
-        from runy.cli.progress import wait_showing_progress
-        from runy.control.waiting import Wait
+        from runy.cli.progress import settle_showing_progress
 
-        wait_showing_progress(Wait(store, reply["ids"], fresh_look=False), call.timeout)
+        settle_showing_progress(Board(store, follow=True), reply["ids"], call.timeout)
     else:
         await_effects(store, reply)
     board = Board(store)
     wanted = [row for row in board.rows() if row.render["wanted"]]
-    if is_fancy(sys.stderr):
-        print("\n".join(listing_lines(sys.stderr, board, (row.id for row in wanted))), file=sys.stderr)
-    return say_problems(board.record["diagnostics"], (row.render["error"] for row in wanted))
+    errors = [row.render["error"] for row in wanted]
+    if not sys.stderr.isatty():
+        return say_problems(board.record["diagnostics"], errors)
+    print("\n".join(listing_lines(sys.stderr, board, (row.id for row in wanted))), file=sys.stderr)
+    return say_problems(board.record["diagnostics"], ()) or int(any(errors))
 
 
 def _in_foreground(store: Store, call: Call) -> int:
@@ -56,10 +57,15 @@ def _in_foreground(store: Store, call: Call) -> int:
     bring_up(store, call.ids, call.namespace)
     try:
         board = Board(store, follow=True)
+        urls: dict[str, str] = {}
 
         def goes_on() -> bool:
             board.refresh()
             printer.print(journals.include((id for id in board.ids if "/process/" in id), None))
+            for row in board.rows(id for id in board.ids if "/port/" in id):
+                if row.status and urls.get(row.id) != row.status["url"]:
+                    urls[row.id] = row.status["url"]
+                    say(f"{row.id}: {urls[row.id]}")
             return board.up and not interruption.signal
 
         journals.follow(goes_on)

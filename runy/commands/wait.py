@@ -6,9 +6,13 @@ With no argument, it waits for all that is wanted. It exits 1, with the root cau
 import re
 
 from runy.cli.arguments import Call, Parser
-from runy.control.waiting import Wait
+from runy.cli.progress import Progress
+from runy.control.choosing import choose
+from runy.control.goals import Goal, NoDiagnostics, Settled, Truth
+from runy.control.waiting import Wait, current_board
 
-_EXPRESSION = r"[!($]|(process|port|folder|worktree|watcher|ns|vars|env|workspace)[.\[]|.*[ =<>(&|]"
+_ROOTS = "process|port|folder|worktree|watcher|ns|vars|env|workspace"
+_EXPRESSION = rf"(true|false)$|[!($]|({_ROOTS})[.\[]|.*[ =<>(&|]"
 
 
 def arguments(parser: Parser) -> None:
@@ -19,13 +23,22 @@ def arguments(parser: Parser) -> None:
 
 
 def run(call: Call) -> int:
-    store = call.store()
-    texts = [goal for goal in call.goals if re.match(_EXPRESSION, goal) or goal in ("true", "false")]
-    questions = []
+    board = current_board(call.store())
+    texts = [goal for goal in call.goals if _is_expression(goal, board.ids)]
+    patterns = [goal for goal in call.goals if goal not in texts]
+    ids = choose(board.record, patterns, call.namespace)
+    settled = Settled(board, ids if patterns else [], call.namespace)
+    goals: list[Goal] = [NoDiagnostics(board)]
+    if patterns or not texts:
+        goals.append(settled)
     if texts:
         from runy.control.evaluating import Question
 
-        questions = [Question(store, text, call.namespace) for text in texts]
-    patterns = [goal for goal in call.goals if goal not in texts]
-    Wait(store, patterns, call.namespace, questions).run(call.timeout or None)
+        goals += [Truth(board, Question(board.store, text, call.namespace)) for text in texts]
+    Progress(settled, lines=False).accompany(Wait(board, goals, until_quiet=not call.goals), call.timeout)
     return 0
+
+
+def _is_expression(goal: str, ids: dict[str, None]) -> bool:
+    """A name may hold dots, so `env.setup` is an id if there is such a resource."""
+    return bool(re.match(_EXPRESSION, goal)) and not any(id.endswith(f"/{goal}") for id in ids)

@@ -1,10 +1,10 @@
-"""Say what a resource waits for, down to the root cause, and why it last started."""
+"""Say what blocks a resource, and why it last started."""
 
 from runy.cli.arguments import Call, Parser
-from runy.cli.text import harmless, print_json
+from runy.cli.text import harmless, print_json, say
 from runy.control.board import Board
+from runy.control.choosing import choose_one
 from runy.control.explaining import as_lines, explain
-from runy.store.ids import select_one
 
 
 def arguments(parser: Parser) -> None:
@@ -14,9 +14,11 @@ def arguments(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     board = Board(call.store())
-    explanation = explain(board, select_one(call.id, board.ids, call.namespace))
+    explanation = explain(board, choose_one(board.record, call.id, call.namespace))
     if call.json:
         print_json(explanation)
     else:
         print(harmless("\n".join(as_lines(explanation))))
+    if board.up and not board.store.daemon():
+        say("no daemon follows the files; `runy up` starts one")
     return 0

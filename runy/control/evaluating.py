@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from runy.control.choosing import unknown_namespace
 from runy.documents.model import KINDS
-from runy.errors import UsageError
-from runy.expressions import ExpressionError, Template, parse_expression
+from runy.errors import RunyError, UsageError
+from runy.expressions import ExpressionError, Template, Unavailable, parse_expression
 from runy.render.links import Finder
 from runy.render.model import Catalog, Constants, Published
 from runy.render.scope import Scope, World
-from runy.spelling import did_you_mean
 from runy.store.workspace import Store, is_up
 
 if TYPE_CHECKING:
@@ -48,20 +48,43 @@ def _reads_only_statuses(template: Template) -> bool:
     )
 
 
+def _refusal(problem: ExpressionError) -> RunyError:
+    return RunyError(f"the expression {problem}" if str(problem).startswith("reads") else str(problem))
+
+
 class Question:
     def __init__(self, store: Store, text: str, namespace: str | None) -> None:
         self._store = store
         self._namespace = namespace
+        self.text = text
         self.reads: list[str] = []
         try:
-            self.template = parse_expression(text)
+            self._template = parse_expression(text)
         except ExpressionError as problem:
             raise UsageError(f"{text}: {problem}") from None
 
-    def scope(self) -> Scope:
+    def value(self) -> object:
+        try:
+            return self._template.render(self._current_scope())
+        except Unavailable as gap:
+            what = f"{self.text} is null" if gap.null else f"{', '.join(gap.wants)} is not published"
+            raise RunyError(f"{what}; `runy why {gap.wants[0].rpartition('.')[0]}` says why") from None
+        except ExpressionError as problem:
+            raise _refusal(problem) from None
+
+    def holds(self) -> bool:
+        """False while it reads what is not published."""
+        try:
+            return self._template.truthy(self._current_scope())
+        except Unavailable:
+            return False
+        except ExpressionError as problem:
+            raise _refusal(problem) from None
+
+    def _current_scope(self) -> Scope:
         """For one evaluation. Raises ExpressionError if it names something that doesn't exist."""
         record = self._store.current()
-        if record and is_up(record) and _reads_only_statuses(self.template):
+        if record and is_up(record) and _reads_only_statuses(self._template):
             try:
                 return self._scope(_StoredWorld(self._store, record))
             except ExpressionError:
@@ -75,8 +98,8 @@ class Question:
         on = [name for name, active in known.items() if active]
         namespace = self._namespace or (on[0] if len(on) == 1 else "default")
         if self._namespace and namespace not in known:
-            raise UsageError(f"there is no namespace {namespace}{did_you_mean(namespace, known)}")
+            raise unknown_namespace(namespace, list(known))
         finder = Finder(world, namespace)
-        finder.follow(self.template)
+        finder.follow(self._template)
         self.reads = list(finder.reads)
         return Scope(world.catalog.constants, namespace, world)

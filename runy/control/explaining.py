@@ -29,16 +29,27 @@ def explain(board: Board, id: str, output_lines: int = 5) -> Explanation:
         current = _blamed(board, current)
     root = next(reversed(chain))
     row = board.row(root) if root in board.ids else None
-    detail = row.files.detail() if row and row.status else None
-    lines = JournalReader(board.store, root).last(output_lines, notes=False) if detail else []
+    detail = row.files.detail() if row and row.status and row.status.get("pid") else None
     return {
         "id": id,
         "chain": list(chain.values()),
         "root_cause": root,
-        "check": detail["check"] if detail and row and row.status and row.status["pid"] else None,
-        "output": [shown_line(line.text, colour=False)[:_LONGEST_LINE] for line in lines],
-        "last_start": _last_start(board.row(id)),
+        "check": detail["check"] if detail else None,
+        "output": _evidence(row, output_lines) if row else [],
+        "last_start": _last_start(board.row(id)) if id in board.ids else None,
     }
+
+
+def _evidence(row: Row, count: int) -> list[str]:
+    """The last output of the current run, if that went wrong or hasn't got where it should."""
+    status = row.status
+    if not (status and row.files.is_process and status["started_at"]) or status["healthy"]:
+        return []
+    if row.render["error"] or standing(row) == "settled":
+        return []
+    lines = JournalReader(row.files.store, row.id).last(count, notes=False)
+    own = (line.text for line in lines if line.time >= status["started_at"])
+    return [shown_line(text, colour=False)[:_LONGEST_LINE] for text in own]
 
 
 def _blamed(board: Board, id: str) -> str | None:
@@ -58,7 +69,7 @@ def _says(board: Board, id: str) -> str:
         return (
             f"is in a namespace that is off; `runy ns on {namespace}` turns it on"
             if off
-            else "is not enabled"
+            else "is not active: it is not enabled, or no longer in the files"
         )
     row = board.row(id)
     render, state = row.render, _state(row)
@@ -89,18 +100,13 @@ def _state(row: Row) -> str:
         case "running" if applied and applied["task"]:
             return f"has been running for {glance.uptime} (pid {status['pid']}), and has not finished"
         case "running":
-            health = (
-                ""
-                if not (detail and detail["check"])
-                else " and healthy"
-                if status["healthy"]
-                else " but not healthy"
-            )
+            checked = detail and detail["check"]
+            health = (" and healthy" if status["healthy"] else " but not healthy") if checked else ""
             return f"is running{health} (pid {status['pid']}, for {glance.uptime})"
         case "backoff":
             return f"keeps ending ({detail['crashes'] if detail else 1} times in a row): {ending}"
         case "failed":
-            return f"failed: {ending}"
+            return f"failed: {ending if status['exit_code'] is not None else status['error']}"
         case "exited" if applied and applied["spec"].get("health") and not applied["task"]:
             return "exited with code 0, so its checks can't pass; a command that forks needs `daemon: true`"
         case "exited":

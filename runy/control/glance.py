@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from runy.durations import brief
@@ -61,6 +62,21 @@ class Glance:
         if detail and detail["check"]:
             self.detail = "healthy" if status["healthy"] else f"not healthy: {detail['check']}"
             self.tone = "good" if status["healthy"] else "busy"
+
+
+def url_of(row: Row) -> str | None:
+    """Of a running process: that of the port which it reads and shares a name with, or is checked on."""
+    if not (row.files.is_process and row.status and row.status["state"] == "running"):
+        return None
+    ports = [id for id in row.render["reads"] if "/port/" in id]
+    applied = row.files.spec() if ports else None
+    checks = str(applied["spec"].get("health", "")) if applied else ""
+    namesake = row.id.replace("/process/", "/port/")
+    for id in sorted(ports, key=namesake.__ne__):
+        status = row.files.store.resource(id).status()
+        if status and (id == namesake or str(status.get("value")) in re.findall(r"\d+", checks)):
+            return status.get("url")
+    return None
 
 
 def short_wait(entry: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from runy.store.clock import moment_of
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
     Standing = Literal["settled", "moving", "pending", "failed"]
 
-_CRASHES = 3
+CRASHES = 3
+"""So many in a row end a wait."""
+_NAMED = r"""\b(?=(\w+)(?:\??\.([\w-]+)|\[\s*["']([^"']+)["']\s*\]))"""
 _STEADY_SECONDS = 1.0
 
 
@@ -47,7 +50,7 @@ def _process(row: Row, applied: SpecRecord, status: Status) -> Standing:
         return "failed"
     if state == "backoff":
         detail = row.files.detail()
-        return "failed" if detail and detail["crashes"] >= _CRASHES else "moving"
+        return "failed" if detail and detail["crashes"] >= CRASHES else "moving"
     if state != "running" or applied["task"] or not status["healthy"]:
         return "moving"
     steady = checked or time.time() - moment_of(status["started_at"]) >= _STEADY_SECONDS
@@ -57,13 +60,16 @@ def _process(row: Row, applied: SpecRecord, status: Status) -> Standing:
 def blockers(row: Row) -> list[str]:
     """The resources that a Pending row's `waiting_on` is about."""
     waits = row.render["waiting_on"]
-    exact = {entry.rpartition(".")[0] for entry in waits if "${" not in entry}
+    exact = [entry.rpartition(".")[0] for entry in waits if "${" not in entry]
     expressions = " ".join(entry for entry in waits if "${" in entry)
+    if not expressions:
+        return list(dict.fromkeys(exact))
+    names = {f"{kind}/{plain or quoted}" for kind, plain, quoted in re.findall(_NAMED, expressions)}
     reads = row.render["reads"]
-    named = [id for id in reads if id not in exact and id.rpartition("/")[2] in expressions]
+    named = [id for id in reads if id.partition("/")[2] in names]
     # An expression may reach a resource through vars, or by a computed name.
-    indirect = "vars" in expressions or "[" in expressions or (expressions and not named)
-    return list(dict.fromkeys([*sorted(exact), *named, *(reads if indirect else ())]))
+    indirect = not named or re.search(r"""\bvars\b|\[\s*[^\s"']""", expressions)
+    return list(dict.fromkeys([*exact, *named, *(reads if indirect else ())]))
 
 
 def may_yet_finish(row: Row, reader: Row) -> bool:

@@ -1,0 +1,54 @@
+"""The resources that a command's ids and `-n` stand for."""
+
+from __future__ import annotations
+
+from runy.errors import UsageError
+from runy.store.ids import in_namespace, select, select_one
+from runy.store.resource import kind_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from runy.store.records import WorkspaceRecord
+
+
+def choose(record: WorkspaceRecord, patterns: Sequence[str], namespace: str | None) -> list[str]:
+    """With no pattern, all of the namespace, or all that there are."""
+    known = [found["name"] for found in record["namespaces"]]
+    if namespace and namespace not in known:
+        raise unknown_namespace(namespace, known)
+    ids = dict.fromkeys(record["resources"])
+    try:
+        return select(patterns, ids, namespace) if patterns else in_namespace(ids, namespace)
+    except UsageError as unknown:
+        raise _with_hint(unknown, record) from None
+
+
+def choose_one(record: WorkspaceRecord, pattern: str, namespace: str | None) -> str:
+    return select_one(pattern, choose(record, [pattern], namespace), namespace)
+
+
+def choose_process(record: WorkspaceRecord, pattern: str, namespace: str | None) -> str:
+    id = choose_one(record, pattern, namespace)
+    if kind_of(id) != "process":
+        raise UsageError(f"{id} is a {kind_of(id)}; name a process")
+    return id
+
+
+def unknown_namespace(namespace: str, known: list[str]) -> UsageError:
+    from runy.spelling import did_you_mean
+
+    hint = did_you_mean(namespace, known) or "; `runy ns` lists them"
+    return UsageError(f"there is no namespace {namespace}{hint}")
+
+
+def _with_hint(unknown: UsageError, record: WorkspaceRecord) -> UsageError:
+    """It may be written down all the same, where runy doesn't or can't look."""
+    lines = [str(unknown)]
+    if "could be" not in lines[0]:
+        if off := [found["name"] for found in record["namespaces"] if not found["active"]]:
+            lines.append(f"namespaces that are off: {', '.join(off)}; `runy ns on NAME` turns one on")
+        if record["diagnostics"]:
+            lines.append("not every document loads; `runy check` says why")
+    return UsageError("\n".join(lines))

@@ -1,0 +1,146 @@
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.control.stacks import (
+    SERVE,
+    finish,
+    gated,
+    port_named,
+    process,
+    stack,
+    states,
+)
+from tests.harness import alive, eventually
+
+COUNT = "echo x >> runs; echo run $(wc -l < runs)"
+
+
+def test_run_brings_up_what_a_task_needs_streams_it_and_stops_all_again(workspace):
+    task = process("test", "echo out; exit 6", needs=["${ process.db.status.healthy }"])
+    workspace.write(stack(process("db"), process("other", "touch started"), task))
+    done = workspace.runy("run", "test", code=6)
+    assert (done.stdout, done.stderr) == ("out\n", "")
+    assert set(states(workspace).values()) == {None}
+    assert not (workspace.root / "started").exists()
+
+
+def test_a_task_runs_again_though_it_succeeded_is_cached_or_idle(workspace):
+    cached = process("job", COUNT, task=True, watch={"include": ["src/*"], "cache": True})
+    workspace.write("", "src/a").write(
+        stack(process("web"), cached, process("seed", "echo seeded", autostart=False))
+    ).up("--wait")
+    assert workspace.runy("run", "job").stdout == "run 2\n"
+    assert workspace.runy("run", "seed").stdout == "seeded\n"
+    assert states(workspace)["web"] == "running"
+    workspace.runy("down")
+    assert workspace.runy("run", "job").stdout == "run 3\n"
+
+
+def test_a_task_that_is_running_finishes_first_and_only_the_new_run_is_shown(workspace):
+    workspace.write(stack(process("job", gated("go", f"{COUNT}; test $(wc -l < runs) = 2"), task=True))).up()
+    run = workspace.start("run", "job")
+    eventually(lambda: "queued" in workspace.runy("ps").stdout)
+    workspace.write("", "go")
+    assert finish(run) == (0, "run 2\n", "")
+
+
+@pytest.mark.parametrize(
+    ("spec", "ending", "runs", "code"),
+    [
+        ({"restart": "always"}, "exit 0", 1, 0),
+        ({"restart": "always"}, "exit 5", 1, 5),
+        ({"restart": "on-failure"}, "test $(wc -l < runs) = 2", 2, 0),
+        ({"restart": "on-failure"}, "exit 5", 3, 5),
+        ({"restart": "on-failure", "max_restarts": 3}, "exit 5", 4, 5),
+        ({}, "kill -9 $$", 1, 137),
+    ],
+)
+def test_a_restart_policy_gives_retries_but_no_endless_run(workspace, spec, ending, runs, code):
+    done = workspace.write(stack(process("job", f"{COUNT}; {ending}", **spec))).runy("run", "job", code=code)
+    assert done.stdout.splitlines() == [f"run {number + 1}" for number in range(runs)]
+
+
+def test_a_task_that_cannot_start_says_why(workspace):
+    workspace.write(
+        stack(
+            process("build", "echo oops; false"),
+            process("job", "true", after=["build"]),
+            process("lost", "nosuch", args=[]),
+        )
+    )
+    assert "oops" in workspace.runy("run", "job", code=1).stderr
+    assert "nosuch" in workspace.runy("run", "lost", code=127).stderr
+
+
+@pytest.mark.parametrize("ending", ["signal job stop", "down"])
+def test_a_task_that_is_stopped_is_no_success(workspace, ending):
+    run = workspace.write(stack(process("job", f"echo begun; {SERVE}", task=True))).start("run", "job")
+    assert run.stdout.readline() == "begun\n"
+    workspace.runy(*ending.split())
+    code, _, message = finish(run)
+    assert (code, "stopped before" in message) == (1, True)
+
+
+def test_a_command_runs_once_the_stack_has_settled_and_keeps_its_streams_and_code(workspace):
+    workspace.write(stack(process("a"), process("b")))
+    line = "cat; runy get process.a.status.healthy; runy get process.b.status.pid; exit 9"
+    assert workspace.runy("run", "a", "--", "sh", "-c", line, input="in\n", code=9).stdout == "in\ntrue\n"
+    assert states(workspace) == {"a": None, "b": None}
+
+
+def test_a_stack_that_fails_runs_no_command(workspace):
+    workspace.write(stack(process("a"), process("build", "false", task=True))).runy(
+        "run", "--", "touch", "ran", code=1
+    )
+    assert not (workspace.root / "ran").exists()
+    assert states(workspace)["a"] is None
+
+
+def test_as_lends_an_environment_and_alone_brings_everything_up(workspace, port):
+    suite = process("suite", autostart=False, env={"P": "${ port.p.status.value }"})
+    workspace.write(stack(port_named("p", port), process("web"), suite))
+    line = "echo $P $(runy get process.web.status.healthy)"
+    for ids in ([], ["web"]):
+        assert workspace.runy("run", "--as", "suite", *ids, "--", "sh", "-c", line).stdout == f"{port} true\n"
+
+
+def test_what_an_up_or_another_run_wants_stays(workspace):
+    workspace.write(stack(process("kept"), process("db"), process("own"))).up("kept")
+    long = workspace.start("run", "db", "--", "sh", "-c", f"echo in; {gated('go')}")
+    assert long.stdout.readline() == "in\n"
+    workspace.runy("run", "db", "own", "kept", "--", "true")
+    assert states(workspace) == {"kept": "running", "db": "running", "own": None}
+    workspace.write("", "go")
+    assert finish(long)[0] == 0
+    assert states(workspace) == {"kept": "running", "db": None, "own": None}
+
+
+def test_two_runs_of_one_task_at_once_both_get_a_result(workspace):
+    workspace.write(stack(process("job", "echo out; exit 3", task=True)))
+    assert [finish(run) for run in [workspace.start("run", "job") for _ in range(2)]] == [
+        (3, "out\n", "")
+    ] * 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_that_is_killed_leaves_nothing_wanted(workspace, number):
+    run = workspace.write(stack(process("db"))).start(
+        "run", "--", "sh", "-c", "echo in; exec cat", stdin=subprocess.PIPE
+    )
+    assert run.stdout.readline() == "in\n"
+    pid = workspace.status("db")["pid"]
+    run.send_signal(number)
+    assert run.wait() in (128 + number, -signal.SIGKILL)
+    finish(run)
+    eventually(lambda: not alive(pid))
+
+
+@pytest.mark.parametrize("words", ["", "a b", "--", "--as a a", "p", "--as p -- true", "--as nope -- true"])
+def test_a_wrong_call_starts_nothing(workspace, port, words):
+    workspace.write(stack(port_named("p", port), process("a"), process("b"))).runy(
+        "run", *words.split(), code=2
+    )
+    assert os.listdir(workspace.root) == ["runy.yaml"]
