@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from runy.documents.globs import Globs, Survey, lineage
+from runy.documents.ancestry import lineage
+from runy.documents.globs import Globs, Survey
 
 _SECOND = 1_000_000_000
 _CLOCK_TICK = _SECOND // 50

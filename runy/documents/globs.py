@@ -9,18 +9,15 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from runy.documents.ancestry import holds, lineage, nearest
+from runy.documents.ignoring import SKIPPED_FOLDERS, Folder, is_noise
 
 _MAX_ALTERNATIVES = 1000
 _MAX_LENGTH = 4096
 _MAX_SEGMENTS = 128
-_SKIPPED_FOLDERS = frozenset({".git", ".runy", "node_modules", "__pycache__"})
-_is_noise = re.compile(
-    r"\.git|\.DS_Store|4913|(?:\..*)?\.sw[a-px]|\.#.*|#.*#|\.~lock\..*|\.goutputstream-.*"
-    r"|sed(?![a-z]{6})[A-Za-z0-9]{6}"
-    r"|.*+(?:(?<=~)|(?<=___jb_(?:tmp|old|bak)___)|(?<=\.swp)|(?<=\.kate-swp)|(?<=\.crswap))"
-).fullmatch
 
 
 class Walk(NamedTuple):
@@ -59,8 +56,8 @@ class Globs:
         wanted += [each._replace(tail=(*each.tail, "**")) for each in plain]
         self._include = frozenset(each.chain() for each in wanted)
         self._rest = cache(_Rest)
-        self._top = _nearest(self.base, ".git") or self.base
-        project = _nearest(self.base, ".git", ".runy") or os.path.dirname(self.base)
+        self._top = nearest(self.base, ".git") or self.base
+        project = nearest(self.base, ".git", ".runy") or os.path.dirname(self.base)
         self._ceilings = {
             project if holds(project, each.anchor) else os.path.dirname(each.anchor) for each in wanted
         }
@@ -181,7 +178,7 @@ def _admitted(steps: list[_Step], place: _Place, name: str, is_link: bool) -> li
     """The steps that name a folder exactly enough to go into it."""
     if place.is_checkout:
         return [step for step in steps if step.leading]
-    if name in _SKIPPED_FOLDERS:
+    if name in SKIPPED_FOLDERS:
         return [step for step in steps if step.literal]
     if is_link:
         # Every other step is used up by going in, so no loop of links can be endless.
@@ -252,7 +249,7 @@ class _Step:
         self.text, self.literal, self.following, self.leading = text, literal, following, leading
         self.onward = self if text == "**" and not literal else following
         self.fits: Callable[[str], object] = bool if literal or not text.strip("*") else _wildcard(text)
-        self.names_noise = bool(_is_noise(text))
+        self.names_noise = bool(is_noise(text))
 
 
 @lru_cache(maxsize=1024)
@@ -285,13 +282,12 @@ class _Rest:
         return self.literals.get(name, []) + [step for step in self.wild if step.fits(name)]
 
 
-class _Place:
+class _Place(Folder):
     """A folder that the patterns lead into."""
 
     def __init__(self, path: str, outer: _Place | None, include: _Rest, exclude: _Rest) -> None:
-        self.path, self.outer, self.include, self.exclude = path, outer, include, exclude
-        self.prefix = path + "/" if outer else "/"
-        self.named = self.unversioned = False
+        super().__init__(path, outer)
+        self.include, self.exclude = include, exclude
 
     def takes(self, name: str) -> bool:
         """Whether a file of this name matches. It runs for every file, hence the plain loops."""
@@ -301,122 +297,6 @@ class _Place:
             if step.fits(name):
                 return False
         for step in self.include.last_wild:
-            if step.fits(name) and (step.names_noise or not _is_noise(name)):
+            if step.fits(name) and (step.names_noise or not is_noise(name)):
                 return True
         return name in self.include.last_literals
-
-    @cached_property
-    def is_checkout(self) -> bool:
-        return os.access(self.prefix + ".git", os.F_OK)
-
-    def is_ignored(self) -> bool:
-        """Whether git ignores the folder. Virtual environments and caches arrange that from inside."""
-        if self._verdicts and not self._verdicts[-1].line.startswith("!"):
-            return True
-        return self._ignores_itself()
-
-    def _ignores_itself(self) -> bool:
-        return [rule.line for rule in self._own_rules if not rule.line.startswith("!.")] == ["*"]
-
-    @cached_property
-    def _verdicts(self) -> list[_Rule]:
-        rules, prefix = self.outer._rules if self.outer else [], self.prefix
-        return [rule for rule in rules if rule.needle in prefix and rule.covers(prefix)]
-
-    @cached_property
-    def _own_rules(self) -> list[_Rule]:
-        return [] if self.unversioned else _read_rules(self.prefix + ".gitignore", self.prefix)
-
-    @cached_property
-    def _rules(self) -> list[_Rule]:
-        """Those that bear on the folders in this one, weakest first."""
-        if self.is_checkout and (checkout := checkout_around(self.path)):
-            rules = _read_rules(f"{checkout.repository}/info/exclude", self.prefix)
-        else:
-            rules = self.outer._rules if self.outer else []
-            # A rule that covers this folder would cover all under it, though the walk came in regardless.
-            rules = [rule for rule in rules if rule not in self._verdicts] if self._verdicts else rules
-        if self._own_rules and not self._ignores_itself():
-            rules = rules + self._own_rules
-        # Whoever watches `dist/**` wants what the rule `dist/*` hides.
-        return [rule for rule in rules if not rule.covers(self.prefix + "\0/")] if self.named else rules
-
-
-class _Rule(NamedTuple):
-    """A line of an ignore file."""
-
-    line: str
-    needle: str
-    """Text that all paths it covers contain. Most rules fail on that, and are never compiled."""
-    offset: int
-
-    def covers(self, prefix: str) -> bool:
-        relative = prefix[self.offset :]
-        return self.needle in relative and bool(_ignore_matcher(self.line)(relative))
-
-
-def _read_rules(path: str, prefix: str) -> list[_Rule]:
-    lines = (line.rstrip() for line in _read_text(path).splitlines())
-    return [
-        _Rule(line, max(re.split(r"[*?/!]|[\[\\].*", line), key=len), len(prefix))
-        for line in lines
-        if line and line[0] != "#"
-    ]
-
-
-@lru_cache(maxsize=1024)
-def _ignore_matcher(line: str) -> Callable[[str], object]:
-    from pathspec import GitIgnoreSpec
-
-    # To pathspec `a/**` covers the folder `a` itself; to git it doesn't.
-    positive = re.sub(r"/\*\*$", "/*", re.sub(r"^!([!#])", r"\\\1", line).removeprefix("!"))
-    try:
-        return GitIgnoreSpec.from_lines([positive]).match_file
-    except (ValueError, re.error):
-        return lambda _: False
-
-
-def _read_text(path: str) -> str:
-    if not os.access(path, os.R_OK) or not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read()).removeprefix("\ufeff")
-    except OSError:
-        return ""
-
-
-class Checkout(NamedTuple):
-    top: str
-    repository: str
-    """The git folder that it shares with the repository's other checkouts."""
-
-
-def checkout_around(folder: str) -> Checkout | None:
-    top = _nearest(folder, ".git")
-    if top is None:
-        return None
-    own = os.path.join(top, _read_line(f"{top}/.git").removeprefix("gitdir: ") or ".git")
-    return Checkout(top, os.path.realpath(os.path.join(own, _read_line(f"{own}/commondir"))))
-
-
-def _read_line(path: str) -> str:
-    return re.split(r"[\r\n\0]", _read_text(path))[0]
-
-
-def lineage(path: str) -> Iterator[str]:
-    """An absolute path, then each folder above it."""
-    while len(path) > 1:
-        yield path
-        path = path.rpartition("/")[0]
-    yield "/"
-
-
-def _nearest(start: str, *markers: str) -> str | None:
-    marked = (path for path in lineage(start) if any(os.path.exists(f"{path}/{name}") for name in markers))
-    return next(marked, None)
-
-
-def holds(folder: str, path: str) -> bool:
-    """Whether `path` is `folder` or lies under it."""
-    return folder in ("/", path) or path.startswith(folder + "/")

@@ -9,7 +9,7 @@ import stat
 from contextlib import suppress
 from typing import NamedTuple
 
-from runy.documents.globs import holds, lineage
+from runy.documents.ancestry import holds, lineage
 from runy.kinds.interface import ApplyError, Order, Outcome
 from runy.kinds.paths import absolute_path
 

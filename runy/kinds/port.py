@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from runy.documents.globs import checkout_around
+from runy.documents.ancestry import checkout_around
 from runy.errors import RunyError
 from runy.kinds import probe
 from runy.kinds.interface import ApplyError, Order, Outcome

@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from runy.documents.globs import checkout_around, holds
+from runy.documents.ancestry import checkout_around, holds
 from runy.kinds.git import TIMEOUT, Git, GitFailed
 from runy.kinds.interface import ApplyError, Order, Outcome
 from runy.kinds.paths import absolute_path

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from runy.documents.globs import Globs, checkout_around
+from runy.documents.ancestry import checkout_around
+from runy.documents.globs import Globs
 
 
 @pytest.fixture
