@@ -8,6 +8,7 @@ import pytest
 
 from tests.cli.stories import (
     SUCCEEDED,
+    Daemon,
     actions,
     document,
     either_way,
@@ -183,6 +184,70 @@ def test_a_reader_does_not_take_the_old_servers_health_for_the_new_ones(workspac
     assert runs(workspace, "api") == [f"{port} {port}", f"{port + 1} {port + 1}"]
 
 
+@either_way
+def test_a_reader_waits_for_a_build_whose_watcher_is_still_debouncing(workspace, driver):
+    workspace.write("v1", "src/main").write(
+        server("web", SUCCEEDED, says="$(cat built)", watch=WATCH)
+        + task("build", then=COMPILE, restart_on="${ watcher.src.status.digest }")
+        + document("watcher", "src", debounce="300ms", **WATCH)
+    )
+    passes = started(driver, workspace)
+    workspace.write("v2", "src/main")
+    passes.until(lambda: len(runs(workspace, "web")) > 1)
+    passes.settle()
+    assert runs(workspace, "web") == ["v1", "v2"]
+
+
+@either_way
+@pytest.mark.parametrize("source", [".env", "runy.workspace.yaml", "snapshot"])
+def test_a_value_that_a_build_and_its_reader_share_reaches_the_build_first(workspace, driver, source):
+    workspace.write("env_file: .env\nvars: {word: old}", "runy.workspace.yaml").write("WORD=old", ".env")
+    env = {} if source == ".env" else {"WORD": "${ env.GIVEN ?? vars.word }"}
+    workspace.write(
+        server("web", SUCCEEDED, says="$WORD $(cat built)", env=env)
+        + task("build", then="sleep 0.05; echo $WORD > built", env=env)
+    )
+    passes = started(driver, workspace)
+    if source == "snapshot":
+        workspace.runy("signal", "workspace", "restart", env={"GIVEN": "new"})
+    else:
+        workspace.edit("old", "new", source)
+    passes.settle()
+    assert runs(workspace, "web") == ["old old", "new new"]
+
+
+def test_a_namespace_that_comes_back_has_lost_its_old_success(workspace):
+    workspace.write(task("build"), "tools.runy.yaml").up("--wait").runy("ns", "off", "tools")
+    hold(workspace, "build").write(server("web", "${ ns.tools.process.build.status.exit_code === 0 }"))
+    workspace.runy("ns", "on", "tools")
+    building(Daemon(workspace), 2)
+    assert workspace.until("web", condition="Pending") is None
+
+
+def test_a_broken_edit_to_a_build_keeps_its_reader_off_the_success_before_a_save(workspace):
+    site(workspace).up("--wait").edit('"MODE": "debug"', '"MODE": "${ vars.missing }"')
+    workspace.until("build", condition="Error")
+    workspace.write("v2", "src/main").until("web", condition="Pending")
+    workspace.edit("${ vars.missing }", "debug").settle()
+    assert runs(workspace, "web") == ["v1", "v2"]
+
+
+def test_restarting_what_a_process_needs_neither_restarts_it_nor_runs_a_task_again(workspace):
+    healthy = "${ process.db.status.healthy }"
+    workspace.write(server("db") + task("build", healthy) + server("web", [healthy, SUCCEEDED])).up("--wait")
+    workspace.runy("signal", "db", "restart")
+    assert [len(runs(workspace.settle(), name)) for name in ("db", "build", "web")] == [2, 1, 1]
+
+
+def test_a_process_that_gave_up_is_started_when_its_needs_are_met_again(workspace):
+    web = server("web", "${ process.db.status.healthy }", restart="always", max_restarts=0)
+    workspace.write(server("db") + web).up("--wait").runy("signal", "db", "stop")
+    os.kill(workspace.until("web", condition="Pending")["pid"], signal.SIGKILL)
+    workspace.until("web", state="failed")
+    workspace.runy("signal", "db", "restart")
+    workspace.until("web", healthy=True, restarts=1)
+
+
 def test_a_new_daemon_keeps_the_order_for_a_save_that_it_missed(workspace):
     site(workspace).up("--wait")
     os.kill(workspace.daemon(), signal.SIGKILL)
@@ -207,7 +272,7 @@ def test_however_saves_fall_the_reader_ends_on_the_last_and_never_starts_twice_o
         workspace.write(str(version), "src/main")
         # Each save lands in another phase: debouncing, building, or restarting the reader.
         seen = len(workspace.lines(".runy/events"))
-        eventually(lambda: len(workspace.lines(".runy/events")) >= seen + version % 4)  # noqa: B023
+        eventually(lambda goal=seen + version % 4: len(workspace.lines(".runy/events")) >= goal)
     workspace.settle()
     assert runs(workspace, "web")[-1] == "15"
     assert len(runs(workspace, "web")) <= len(runs(workspace, "build"))

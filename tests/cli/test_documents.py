@@ -141,6 +141,29 @@ def test_enabled_takes_a_resource_out_of_the_active_set_and_back(workspace):
     assert workspace.rows().keys() == {"default/port/a"}
 
 
+def test_a_reader_of_a_disabled_resource_waits_for_it_and_is_told_why(workspace):
+    workspace.write(WEB + "enabled: false\n" + server("api", "${ process.web.status.healthy }")).up()
+    assert workspace.row("api")["condition"] == "Pending"
+    assert "enabled" in workspace.runy("wait", code=1).stderr
+    workspace.edit("false", "true").until("api", healthy=True)
+
+
+def test_an_each_that_breaks_stops_none_of_its_copies(workspace):
+    workspace.write("vars: {workers: {a: 1, b: 2}}", SETTINGS).write(WORKERS).up("--wait")
+    before = [workspace.status(f"worker-{key}") for key in "ab"]
+    workspace.edit("workers", "wrokers", SETTINGS)
+    assert [workspace.until(f"worker-{key}", condition="Error") for key in "ab"] == before
+
+
+def test_a_typo_stops_nothing_that_was_wanted_only_for_being_read(workspace):
+    workspace.write(WEB + server("api", "${ process.web.status.healthy }")).up("--wait", "api")
+    before = workspace.status("web")
+    for right, wrong in (("process.web", "process.wbe"), ('"needs"', '"neds"')):
+        workspace.edit(right, wrong).until("api", condition="Error")
+        workspace.edit(wrong, right).until("api", condition="Resolved")
+    assert workspace.settle().status("web") == before
+
+
 @pytest.mark.parametrize("key", ["enabled", "each"])
 def test_neither_enabled_nor_each_may_read_a_status(workspace, key):
     workspace.write(document("port", "a") + WEB + f"{key}: ${{ port.a.status.value }}\n")

@@ -65,6 +65,23 @@ def test_a_workspace_env_file_that_breaks_leaves_its_last_values_in_force(worksp
     eventually(lambda: runs(workspace, "web") == ["1", "1"])
 
 
+def test_an_enabled_that_reads_a_broken_or_missing_env_file_stops_nothing(workspace):
+    workspace.write("env_file: .env", SETTINGS).write("WEB=on", ".env")
+    web = server("web").replace('"spec"', '"enabled": "${ env.WEB === \'on\' }", "spec"')
+    before = workspace.write(web).up("--wait").status("web")
+    (workspace.root / ".env").unlink()
+    eventually(lambda: workspace.json("ns")["diagnostics"])
+    assert workspace.write("WEB=on", ".env").settle().status("web") == before
+
+
+def test_an_env_file_that_is_saved_in_place_restarts_once(workspace):
+    workspace.write("A=0", ".env").write(server("web", says="$A", env_file=".env")).up("--wait")
+    for version in "123":
+        (workspace.root / ".env").write_text(f"A={version}")
+        eventually(lambda version=version: runs(workspace, "web")[-1] == version)
+    assert workspace.status("web")["restarts"] == 3
+
+
 def test_restarting_the_workspace_restarts_readers_of_a_variable_and_tells_of_the_rest(workspace):
     workspace.write(server("reader", says="${ env.WORD }") + server("heir", says="$WORD"))
     before = generation(workspace.up("--wait", env={"WORD": "old"}), "heir")

@@ -128,6 +128,26 @@ def test_a_watched_folder_is_seen_when_it_appears_late_or_is_made_again_or_swapp
     is_followed("swapped")
 
 
+def test_names_that_are_not_utf_8_neither_hide_a_save_nor_end_the_following(workspace):
+    workspace.write("one", "src/main").write(WEB).up("--wait")
+    for count, name in enumerate(("src/caf\udce9", "src/caf\udce9s/file"), 2):
+        workspace.write("", name)
+        eventually(lambda count=count: len(runs(workspace, "web")) >= count)
+    started_on(workspace.write("two", "src/main"), "two")
+
+
+def test_a_resource_file_and_an_env_file_are_followed_through_their_links(workspace):
+    workspace.write(server("web", says="$A first", env_file=".env"), "real/stack").write("A=1", "private/env")
+    workspace.shell("ln -s real/stack runy.yaml; ln -s private/env .env")
+    started_on(workspace.up("--wait").edit("first", "second", "real/stack"), "1 second")
+    started_on(workspace.write("A=2", "private/env"), "2 second")
+
+
+def test_a_folder_that_a_pattern_names_is_watched_though_git_ignores_it(workspace):
+    workspace.write("src/\n", ".gitignore").write("one", "src/main").write(WEB).up("--wait")
+    started_on(workspace.write("two", "src/main"), "two")
+
+
 CLEAN = "kind: port\nname: a\n---\nkind: process\nname: b\nspec:\n  cmd: |\n    cat <<E\n    ---\n    E\n"
 
 

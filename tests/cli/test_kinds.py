@@ -49,6 +49,12 @@ def test_a_folder_does_not_write_over_a_users_file_and_tries_again_by_itself(wor
     eventually(lambda: runs(workspace, "etc/web") == ["rendered"])
 
 
+def test_a_file_that_a_folder_rendered_from_the_environment_leaves_no_trace_in_the_store(workspace):
+    folder = document("folder", "etc", path="etc", files={"token": "${ env.TOKEN }"})
+    assert workspace.write(folder).up("--wait", env={"TOKEN": "hunter2-secret"}).read("etc/token")
+    workspace.shell("grep -r hunter2-secret .runy", code=1)
+
+
 def test_up_makes_a_folder_again_that_was_deleted(workspace):
     workspace.write(document("folder", "etc", path="etc", files={"a": "text"})).up().shell("rm -r etc")
     assert workspace.up().read("etc/a") == "text"
@@ -99,6 +105,12 @@ def test_a_worktree_is_added_once_and_keeps_its_work_across_down_and_removal(rep
     passes.settle()
     assert runs(repository, "trees/review/web") == ["committed copied", "edited own"]
     assert repository.read("trees/review/file") == "edited"
+
+
+def test_a_process_in_a_worktree_watches_that_worktrees_files(repository):
+    web = server("web", says="$(cat file)", cwd=IN_REVIEW, watch={"include": "**", "exclude": "*.runs"})
+    repository.write(REVIEW + web).up("--wait").write("edited", "trees/review/file")
+    eventually(lambda: runs(repository, "trees/review/web") == ["committed", "edited"])
 
 
 def test_a_dirty_worktree_is_switched_only_once_it_is_clean(repository):
