@@ -2,6 +2,7 @@
 
 import re
 
+RESET = "\x1b[0m"
 _CONTROL = (
     r"(\x1b\[[0-9;:]{0,64}m)"
     r"|\x1b\[[0-?]*[ -/]*[@-~]?"
@@ -24,4 +25,9 @@ def shown_line(line: str, *, colour: bool) -> str:
     if not colour:
         return plain(line)
     line = re.sub(_CONTROL, lambda found: found[1] or "", line)
-    return f"{line}\x1b[0m" if "\x1b" in line else line
+    return line + RESET if "\x1b" in line else line
+
+
+def colours_in(shown: str) -> str:
+    """The codes that bring a terminal to the colours in force at the end of a shown text."""
+    return "".join(re.findall(_CONTROL, shown.rpartition(RESET)[2]))

@@ -76,5 +76,16 @@ def peer_uid(connection: socket) -> int:
     return memoryview(connection.getsockopt(SOL_SOCKET, SO_PEERCRED, 12)).cast("I")[1]
 
 
+def kernel_table(name: str) -> list[bytes]:
+    """The lines of a file such as `net/tcp`; none where there is no such table."""
+    if not AVAILABLE:
+        return []
+    try:
+        with open(f"/proc/{name}", "rb") as file:
+            return file.readlines()
+    except OSError:
+        return []
+
+
 def open_descriptors() -> list[int]:
     return [int(name) for name in os.listdir("/proc/self/fd")]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
+import stat
 import sys
 import time
 
-from runy.ansi import shown_line
+from runy.ansi import RESET, colours_in, shown_line
 from runy.cli.text import is_fancy, paint, say
 from runy.store.clock import moment_of
 from runy.store.journal_reader import JournalReader, Line
@@ -23,7 +25,10 @@ _POLL_SECONDS = 0.02
 
 
 def merged(lines: Iterable[list[Line]]) -> list[Line]:
-    return sorted((line for journal in lines for line in journal), key=lambda line: line.time)
+    """Each journal keeps its order, even where the clock was set back."""
+    from heapq import merge
+
+    return list(merge(*filter(None, lines), key=lambda line: line.time))
 
 
 class Printer:
@@ -78,14 +83,14 @@ class Printer:
         if self._on_screen:
             id, part = self._on_screen
             if id == line.id and line.continues and text.startswith(part):
-                out.append(text[len(part) :] + "\n" * ended)
-                self._on_screen = None if ended else (id, text)
+                out.append(colours_in(part) + text[len(part) :] + "\n" * ended)
+                self._on_screen = None if ended else (id, text.removesuffix(RESET))
                 return
             if id == line.id and line.continues and not ended:
                 return  # A spinner: only its last form is worth a line.
             out.append("\n")
         out.append(f"{start}{paint(text, 'quiet') if line.is_note and self._colour else text}" + "\n" * ended)
-        self._on_screen = None if ended else (line.id, text)
+        self._on_screen = None if ended else (line.id, text.removesuffix(RESET))
 
     def _prefix(self, line: Line) -> str:
         if self.form == "raw":
@@ -129,7 +134,9 @@ class Journals:
         import select
 
         reader_gone = select.poll()
-        reader_gone.register(sys.stdout, 0)
+        # On macOS, `poll` reports every terminal as gone.
+        if not stat.S_ISCHR(os.fstat(sys.stdout.fileno()).st_mode):
+            reader_gone.register(sys.stdout, 0)
         try:
             while goes_on():
                 self.print_more()

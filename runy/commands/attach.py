@@ -1,6 +1,7 @@
 """Connect to a running child's terminal, for a debugger or a REPL.
 
 Ctrl-] detaches and leaves the child running. Every other key goes to the child, Ctrl-C too.
+A child with `tty: false` gets whole lines, and Ctrl-C detaches.
 """
 
 import os
@@ -50,8 +51,8 @@ def run(call: Call) -> int:
             ) from None
         if not same_user(connection):
             raise RunyError(f"another user answers for {row.id}")
-        say(f"attached to {row.id}; Ctrl-] detaches")
         with _keys_passed_on(raw=os.isatty(child_input)):
+            say(f"attached to {row.id}; Ctrl-] detaches")
             ended = _relay(connection, child_input)
     say(f"\n{row.id} has ended" if ended else "\ndetached")
     return 0
@@ -79,6 +80,12 @@ def _keys_passed_on(*, raw: bool) -> Iterator[None]:
             print(_PLAIN_TERMINAL, end="", flush=True)
 
 
+def _pass_size_on(child_input: int) -> None:
+    with suppress(termios.error):  # One of the two is no terminal.
+        if all(size := termios.tcgetwinsize(_STDIN)):
+            termios.tcsetwinsize(child_input, size)
+
+
 def _relay(connection: socket.socket, child_input: int) -> bool:
     """Returns whether the keeper hung up, as opposed to the user."""
     sleeper = Sleeper(signal.SIGWINCH, signal.SIGHUP)
@@ -97,8 +104,9 @@ def _relay(connection: socket.socket, child_input: int) -> bool:
         with suppress(OSError):
             typed = os.read(_STDIN, 1024)
         keys, detach, _ = typed.partition(_DETACH)
-        while keys and select.select([], [child_input], [], 1)[1]:
-            keys = keys[os.write(child_input, keys) :]
+        with suppress(OSError):  # The keeper has gone, as `show` is about to learn.
+            while keys and select.select([], [child_input], [], 1)[1]:
+                keys = keys[os.write(child_input, keys) :]
         sleeper.leaving |= bool(detach)
         if not typed:
             sleeper.drop(_STDIN)
@@ -111,8 +119,8 @@ def _relay(connection: socket.socket, child_input: int) -> bool:
     while not (sleeper.leaving or state["ended"] or signal.SIGHUP in signals) and (
         state["typing"] or state["heard"]
     ):
-        if signal.SIGWINCH in signals and os.isatty(_STDIN) and os.isatty(child_input):
-            termios.tcsetwinsize(child_input, termios.tcgetwinsize(_STDIN))
+        if signal.SIGWINCH in signals:
+            _pass_size_on(child_input)
         state["heard"] = state["typing"]
         signals = sleeper.sleep(None if state["typing"] else _QUIET_SECONDS)
     return state["ended"]

@@ -28,7 +28,8 @@ def arguments(parser: Parser) -> None:
 def run(call: Call) -> int:
     if call.all == bool(call.ids):
         raise UsageError("name the processes, or give `-` or --all")
-    piped = [line.split()[-1] for line in sys.stdin if line.strip()] if "-" in call.ids else []
+    lines = map(os.fsdecode, sys.stdin.buffer) if "-" in call.ids else ()
+    piped = [words[-1] for line in lines if (words := line.split())]
     named = [pattern for pattern in call.ids if pattern != "-"]
     store = call.store()
     record = store.current()
@@ -43,7 +44,7 @@ def run(call: Call) -> int:
     ids = known if call.all else select(patterns, known, call.namespace)
     processes = [files for files in map(store.resource, ids) if files.is_process and files.id in applied]
     if call.foreground:
-        if len(ids) != 1:
+        if len(ids) != 1 or not store.resource(next(iter(ids))).is_process:
             raise UsageError("--foreground takes one process")
         return _keep_here(store.resource(next(iter(ids))), record["epoch"])
     before = {files: files.status() for files in processes}
@@ -79,6 +80,8 @@ def _keep_here(files: ResourceFiles, epoch: str) -> int:
         say(f"{files.id} is not due to run")
         return 0
     interruption.on_signal = lambda number: os.kill(pid, SIGTERM)
+    if interruption.signal:
+        os.kill(pid, SIGTERM)
     try:
         journals.follow(lambda: not _has_ended(pid))
     finally:

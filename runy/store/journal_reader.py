@@ -44,23 +44,17 @@ class JournalReader:
         self._half_stamp = ""
 
     def last(self, count: int | None = None, *, notes: bool = True) -> list[Line]:
-        """The last `count` lines, and never more than `journal.max_lines` of output."""
+        """The last `count` lines, and never more than `journal.max_lines`."""
         limit = (self._files.memo("journal") if self._files else {}).get("max_lines", MAX_LINES)
-        count = limit if count is None else count
-        size = 4096 + 160 * min(count, limit)
+        count = limit if count is None else min(count, limit)
+        size = 4096 + 160 * count
         while True:
             text, whole = self._cursor.tail(size)
-            if whole or text.count(OUTPUT) > min(count, limit) + 1:
-                found = self._parse(text, cut=not whole)
-                output = [index for index, line in enumerate(found) if not line.is_note]
-                if whole or len(output) >= min(count, limit):
-                    break
+            if whole or text.count(b"\n") > count:
+                found = [line for line in self._parse(text, cut=not whole) if notes or not line.is_note]
+                if whole or len(found) >= count:
+                    return found[-count:] if count else []
             size *= 4
-        if len(output) > limit:
-            found = found[output[-limit] :]
-        if not notes:
-            found = [line for line in found if not line.is_note]
-        return found[-count:] if count else []
 
     def more(self, limit: int = 4 << 20) -> list[Line]:
         """What came since the last look, with a note if it was too much to keep up with."""
@@ -84,7 +78,7 @@ class JournalReader:
             rows.append(last)
         found = []
         if self._unended and rows:
-            found.append(Line(self.id, self._unended.time, False, rows.pop(0)))
+            found.append(Line(self.id, self._unended.time, self._unended.is_note, rows.pop(0)))
             found[0].continues = True
         for row in rows[1:] if cut else rows:
             is_note = _MARKS.get(row[STAMP_LENGTH:_TEXT_START])

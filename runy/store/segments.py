@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from runy.store.files import remove
+from runy.store.files import remove, write_bytes
 from runy.store.locks import Lock
 
 _HEAD_BYTES = 48
@@ -22,6 +22,20 @@ def rotate(path: str) -> None:
     # Renaming onto a file makes ext4 write the new one out at once, so the old one goes first.
     remove(f"{path}.1")
     os.rename(path, f"{path}.1")
+
+
+def shrink(path: str, segment_bytes: int) -> None:
+    """Leaves only the last whole lines, if either segment is longer than it may now be."""
+    try:
+        with _Segments(path) as (old, new):
+            if max(old.size, new.size) <= segment_bytes:
+                return
+        kept = Cursor(path).tail(segment_bytes)[0].partition(b"\n")[2]
+        remove(f"{path}.1")
+        remove(path)
+        write_bytes(path, kept)
+    except OSError:
+        return
 
 
 def append_shared(path: str, lines: bytes, segment_bytes: int) -> None:
@@ -57,12 +71,34 @@ class _Segment:
         count = self.size - start if limit is None else min(limit, self.size - start)
         return os.pread(self._fd, count, start) if count > 0 else b""
 
-    def __enter__(self) -> _Segment:
-        return self
+    def is_at(self, path: str) -> bool:
+        try:
+            found = os.stat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return self._fd < 0
+        return self._fd >= 0 and os.path.samestat(found, os.fstat(self._fd))
 
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         if self._fd >= 0:
             os.close(self._fd)
+
+
+class _Segments:
+    """The old segment and the new one, opened with no rotation in between."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> tuple[_Segment, _Segment]:
+        while True:
+            self._new, self._old = _Segment(self._path), _Segment(f"{self._path}.1")
+            if self._new.is_at(self._path) and self._old.is_at(f"{self._path}.1"):
+                return self._old, self._new
+            self.__exit__()
+
+    def __exit__(self, *exception: object) -> None:
+        self._old.close()
+        self._new.close()
 
 
 class Cursor:
@@ -77,25 +113,30 @@ class Cursor:
 
     def tail(self, size: int) -> tuple[bytes, bool]:
         """The last `size` bytes, and whether they are all there is. `read` goes on from there."""
-        with _Segment(self.path) as new, _Segment(f"{self.path}.1") as old:
+        with _Segments(self.path) as (old, new):
             last = new if new.size else old
             self._head, self._offset = last.head, last.size
-            before = 0 if old.head == new.head else old.size
-            rest = min(before, size - new.size)
-            text = (old.read(before - rest) if rest > 0 else b"") + new.read(max(0, new.size - size))
-            return text, size >= before + new.size
+            rest = max(0, size - new.size)
+            text = old.read(max(0, old.size - rest)) + new.read(max(0, new.size - size))
+            return text, size >= old.size + new.size
 
     def read(self, limit: int = 1 << 26) -> bytes:
         """What was appended since the last look; its last `limit` bytes if there is more."""
         self.skipped = False
-        with _Segment(self.path) as new:
-            if self._head and new.head.startswith(self._head):
+        new = _Segment(self.path)
+        try:
+            if self._is_in(new):
                 return self._advance([(new, self._offset)], limit)
-            with _Segment(f"{self.path}.1") as old:
-                ours = bool(self._head) and old.head.startswith(self._head)
-                self.skipped = bool(self._head and old.size and not ours)
-                before = [] if old.head == new.head else [(old, self._offset if ours else 0)]
-                return self._advance([*before, (new, 0)], limit)
+        finally:
+            new.close()
+        with _Segments(self.path) as (old, new):
+            if self._is_in(old):
+                return self._advance([(old, self._offset), (new, 0)], limit)
+            self.skipped = bool(self._head and (old.size or new.size))
+            return self._advance([(old, 0), (new, 0)], limit)
+
+    def _is_in(self, segment: _Segment) -> bool:
+        return bool(self._head) and segment.head.startswith(self._head)
 
     def _advance(self, parts: list[tuple[_Segment, int]], limit: int) -> bytes:
         excess = sum(segment.size - start for segment, start in parts) - limit

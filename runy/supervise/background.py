@@ -24,8 +24,8 @@ def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
     try:
         os.setsid()
         os.chdir("/")
-        _close_descriptors(set(keep))
         signal.set_wakeup_fd(-1)
+        _close_descriptors(set(keep))
         for number in range(1, signal.NSIG):
             if signal.getsignal(number) not in (signal.SIG_DFL, None) and number not in _PYTHON_IGNORES:
                 signal.signal(number, signal.SIG_DFL)
@@ -65,8 +65,6 @@ class Sleeper:
         """Whether TERM or INT has arrived."""
         self._woken, self._waker = os.pipe()
         os.set_blocking(self._waker, False)
-        self._poll = select.poll()
-        self._poll.register(self._woken, select.POLLIN)
         self._readers: dict[int, Callable[[], object]] = {}
         signal.set_wakeup_fd(self._waker, warn_on_full_buffer=False)
         for number in (*looks, *_LEAVE):
@@ -77,11 +75,9 @@ class Sleeper:
 
     def add(self, fd: int, on_readable: Callable[[], object]) -> None:
         self._readers[fd] = on_readable
-        self._poll.register(fd, select.POLLIN)
 
     def drop(self, fd: int) -> None:
         del self._readers[fd]
-        self._poll.unregister(fd)
 
     def poke(self) -> None:
         try:
@@ -92,7 +88,9 @@ class Sleeper:
     def sleep(self, seconds: float | None) -> bytes:
         """Returns the numbers of the signals that arrived."""
         signals = b""
-        for fd, _ in self._poll.poll(None if seconds is None else max(0.0, seconds) * 1000):
+        timeout = None if seconds is None else max(0.0, seconds)
+        # Not `poll`, which fails on macOS's terminals.
+        for fd in select.select([self._woken, *self._readers], (), (), timeout)[0]:
             if fd == self._woken:
                 signals = os.read(fd, 4096)
             elif fd in self._readers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from runy.store.resource import LIVE_STATES
+from runy.supervise.lifecycle import FINAL, Event, Phase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,17 @@ def should_start(applied: Applied, status: Status | None) -> bool:
         or status["generation"] != applied["generation"]
         or status["state"] not in ("exited", "failed")
     )
+
+
+def order_for(before: Applied | None, applied: Applied, phase: Phase, status: Status) -> Event | None:
+    """What a keeper that last read `before` is asked to do."""
+    if applied["hold"]:
+        return None if applied["hold"] == "idle" and phase in FINAL else Event.STOP
+    if before is None:
+        return Event.START if should_start(applied, status) else None
+    if applied["generation"] != before["generation"]:
+        return Event.START
+    return Event.RESUME if applied["resumed"] != before["resumed"] else None
 
 
 def needs_keeper(files: ResourceFiles, applied: Applied | None, status: Status | None) -> bool:

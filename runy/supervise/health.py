@@ -43,8 +43,9 @@ class Check:
         self.has_passed = False
         self.result = "not tried yet"
         self.group: int | None = None
-        """The process group of an attempt that is under way."""
+        """The process group of the latest attempt."""
         self._failures = 0
+        self._cancelled = False
         self._began = time.monotonic()
         self.due = self._began + self.first_delay
 
@@ -53,7 +54,8 @@ class Check:
         raise NotImplementedError
 
     def cancel(self) -> None:
-        self.due = NEVER
+        """From here on its result stays what it was."""
+        self.due, self._cancelled = NEVER, True
 
     def conclude(self, failure: str | None) -> None:
         self.result = failure or "passed"
@@ -103,32 +105,34 @@ class CommandCheck(Check):
     first_delay = 0.05
     slowest_first_delay = 1.0
     _timed_out = False
-    _cancelled = False
+    _under_way = False
 
     def tick(self) -> None:
-        if self.group:
+        if self._under_way:
             self._timed_out, self.due = True, NEVER
-            send(-self.group, signal.SIGKILL)
+            self._kill()
             return
         self._timed_out, self.due = False, time.monotonic() + self.timeout
         try:
             self.group = self.run.side_command(self.target, self._ended, logged=False)
-        except OSError as error:
-            self.conclude(f"can't run: {error.strerror}")
+            self._under_way = True
+        except (OSError, ValueError) as error:
+            self.conclude(f"can't run: {getattr(error, 'strerror', error)}")
+
+    def _kill(self) -> None:
+        if self._under_way and self.group:
+            send(-self.group, signal.SIGKILL)
 
     def _ended(self, code: int) -> None:
-        if self.group:
-            send(-self.group, signal.SIGKILL)
-        self.group = None
+        self._kill()
+        self._under_way = False
         if not self._cancelled:
             late = f"took longer than {self.timeout:g}s"
             self.conclude(late if self._timed_out else f"exited {code}" if code else None)
 
     def cancel(self) -> None:
         super().cancel()
-        self._cancelled = True
-        if self.group:
-            send(-self.group, signal.SIGKILL)
+        self._kill()
 
 
 class LogCheck(Check):
@@ -140,11 +144,14 @@ class LogCheck(Check):
         self._unended = b""
 
     def see(self, chunk: bytes) -> None:
+        if self.passing or self._cancelled:
+            return
         text = self._unended + chunk
         self._unended = text.rpartition(b"\n")[2][-_LONGEST_LINE:]
         if self._pattern.search(plain(text.decode(errors="replace"))):
             self.passing = self.has_passed = True
             self.result = "passed"
+            self.run.poke()
 
 
 _CHECKS: dict[str, Callable[[Run, str, dict[str, Any], object], Check]] = {
@@ -192,7 +199,7 @@ class Health:
 
     def see(self, chunk: bytes) -> None:
         for check in self._checks:
-            if isinstance(check, LogCheck) and not check.passing:
+            if isinstance(check, LogCheck):
                 check.see(chunk)
 
     def cancel(self) -> None:

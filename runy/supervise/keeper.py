@@ -5,31 +5,35 @@ from __future__ import annotations
 import os
 import signal
 import time
+from functools import partial
 
 from runy.store.clock import stamp
 from runy.store.journal import MAX_BYTES, JournalWriter
 from runy.supervise import lifecycle
 from runy.supervise.attachments import Attachments
 from runy.supervise.background import Sleeper
-from runy.supervise.due import should_start
+from runy.supervise.due import order_for
 from runy.supervise.health import NEVER
 from runy.supervise.lifecycle import Effect, Event, Phase
 from runy.supervise.publisher import Publisher
 from runy.supervise.run import Run, signal_name, stop_timeout
+from runy.supervise.tenure import Tenure, is_runys_own
 from runy.supervise.terminal import Pipes, Terminal
-from runy.supervise.tree import Tree
+from runy.supervise.tree import Tree, send
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from runy.store.records import Applied
+    from runy.store.records import Applied, Spec
     from runy.store.resource import ResourceFiles
-    from runy.supervise.tenure import Tenure
     from runy.supervise.terminal import Stream
 
 _SWEEP_SECONDS = 5.0
 _LEFTOVER_GRACE = 1.0
 """How long what a child left behind at its own exit has before KILL: a restart is waiting."""
 _RECHECK_SECONDS = 0.02
+_DAEMON_POLL_SECONDS = 0.25
+_NO_NEWS_OF_FILES = frozenset((0, signal.SIGCHLD))
+"""What wakes a keeper on behalf of its own checks and children."""
 
 
 class Keeper:
@@ -37,7 +41,7 @@ class Keeper:
         self._files = files
         self._tenure = tenure
         self._sleeper = Sleeper(signal.SIGURG, signal.SIGCHLD, signal.SIGHUP)
-        self._tree = Tree(tenure.token)
+        self._tree = Tree(tenure.token, partial(is_runys_own, files.store.root))
         self._journal = JournalWriter(files.journal)
         self._attachments = Attachments(self._sleeper)
         self._streams: dict[bool, Stream] = {}
@@ -65,15 +69,20 @@ class Keeper:
 
     def _take_over(self) -> None:
         applied = self._files.applied()
-        ended = self._tenure.clear_up(applied["spec"] if applied else {})
+        spec = applied["spec"] if applied else {}
+        ended = self._tenure.clear_up(spec)
         if ended is not None:
             self._restarted = "its keeper was killed"
+            self._limit_journal(spec)
             self._journal.note(f"the last keeper was killed; ended {ended} processes that it left")
         self._publisher = Publisher(self._files)
         state = self._publisher.status["state"]
         self._phase = Phase(state) if state in lifecycle.FINAL else Phase.STOPPED
-        self._applied = None
+        self._applied, self._timer = None, NEVER
         self._look()
+
+    def _limit_journal(self, spec: Spec) -> None:
+        self._journal.limit(spec.get("journal", {}).get("max_bytes", MAX_BYTES))
 
     def _evicted(self) -> bool:
         return self._sleeper.leaving or not self._tenure.in_place()
@@ -87,21 +96,16 @@ class Keeper:
         if applied is None or applied == before:
             return
         self._applied = applied
-        self._journal.max_bytes = applied["spec"].get("journal", {}).get("max_bytes", MAX_BYTES)
+        self._limit_journal(applied["spec"])
         if self._run and self._run.applied["generation"] == applied["generation"]:
             self._run.applied = applied
-        if applied["hold"]:
-            if applied["hold"] == "stopped" or self._phase not in lifecycle.FINAL:
-                self._handle(Event.STOP)
-        elif before is None:
-            if should_start(applied, self._publisher.status):
-                self._handle(Event.START)
-        elif applied["generation"] != before["generation"]:
-            self._crashes, self._restarted = 0, None
-            self._handle(Event.START)
-        elif applied["resumed"] != before["resumed"]:
+        event = order_for(before, applied, self._phase, self._publisher.status)
+        if event in (Event.START, Event.RESUME):
             self._crashes = 0
-            self._handle(Event.RESUME)
+        if event is Event.START and before:
+            self._restarted = None
+        if event:
+            self._handle(event)
 
     def _handle(self, event: Event) -> None:
         before = self._phase
@@ -120,22 +124,23 @@ class Keeper:
                 self._exit_is_news = False
                 self._drain(run.stream)
                 self._handle(self._verdict(run, run.code))
-            elif (
-                run.code is not None and Event.CLEARED in lifecycle.TABLE[self._phase] and self._tree.empty()
-            ):
+            elif run.code is not None and self._phase in lifecycle.ENDING and self._tree.empty():
                 self._timer = NEVER
                 self._drain(run.stream)
                 self._handle(Event.CLEARED)
             elif self._timer <= now:
                 self._timer = NEVER
                 self._handle(Event.TIMER)
-            elif self._phase is Phase.RUNNING and run.health.wants_restart:
+            elif self._phase is not Phase.RUNNING:
+                return
+            else:
+                run.health.tick(now)
+                if now - run.began >= lifecycle.STABLE_AFTER:
+                    self._crashes = 0
+                if not run.health.wants_restart:
+                    return
                 self._restarted = f"it turned unhealthy ({run.health.summary()})"
                 self._handle(Event.START)
-            else:
-                if self._phase is Phase.RUNNING:
-                    run.health.tick(now)
-                return
 
     def _verdict(self, run: Run, code: int) -> Event:
         spec = run.applied["spec"]
@@ -167,7 +172,7 @@ class Keeper:
         assert self._run and self._applied
         cause = "its keeper is leaving" if self._evicted() else self._applied["cause"]
         self._run.ask_to_end()
-        self._journal.note(f"stopping: {self._restarted if self._run.health.wants_restart else cause}")
+        self._journal.note(f"stopping: {(self._run.health.wants_restart and self._restarted) or cause}")
         self._timer = time.monotonic() + stop_timeout(self._run.applied["spec"])
 
     def _record(self) -> None:
@@ -206,7 +211,13 @@ class Keeper:
 
     def _stream(self, tty: bool) -> Stream:
         if tty not in self._streams:
-            stream = self._streams[tty] = Terminal() if tty else Pipes()
+            try:
+                stream = self._streams[tty] = Terminal() if tty else Pipes()
+            except OSError as error:
+                if not tty:
+                    raise
+                self._journal.note(f"can't open a terminal, so it gets pipes: {error.strerror}")
+                return self._stream(False)
             self._sleeper.add(stream.output, lambda: self._relay(stream))
         return self._streams[tty]
 
@@ -235,7 +246,7 @@ class Keeper:
             self._journal.note("healthy" if healthy else f"unhealthy: {check}")
         status.update(state=lifecycle.published_state(self._phase), healthy=healthy, pid=run and run.pid)
         if applied and self._phase is Phase.STOPPED:
-            status.update(generation=applied["generation"], exit_code=None)
+            status.update(generation=applied["generation"], exit_code=None, error=None)
         self._publisher.detail["check"] = check
         self._publisher.detail["crashes"] = self._crashes
 
@@ -248,27 +259,36 @@ class Keeper:
         # A new `.runy/` in the same place belongs to a successor.
         return self._tenure.in_place() and self._publisher.publish()
 
-    def _sleep(self) -> None:
-        run, now = self._run, time.monotonic()
-        until = min(self._timer, self._next_sweep)
+    def _deadline(self) -> float:
+        """When there is something to do, even if nothing happens."""
+        run, until = self._run, min(self._timer, self._next_sweep)
         if run and self._phase is Phase.RUNNING:
-            until = min(until, run.health.due, now + 0.25 if run.needs_polling else NEVER)
-        elif not self._tree.exact and Event.CLEARED in lifecycle.TABLE[self._phase]:
-            until = min(until, now + _RECHECK_SECONDS)
-        passing = run and run.health.passing
-        # Plain output changes nothing else, so it is relayed without a turn of the whole loop.
-        while not (signals := self._sleeper.sleep(until - now)) and passing == (run and run.health.passing):
-            now = time.monotonic()
-            if now >= until:
-                break
-        self._tree.reap()
-        if time.monotonic() >= self._next_sweep:
+            poll = time.monotonic() + _DAEMON_POLL_SECONDS if run.needs_polling else NEVER
+            return min(until, run.health.due, poll)
+        if self._phase in lifecycle.ENDING and not self._tree.exact:
+            return min(until, time.monotonic() + _RECHECK_SECONDS)
+        return until
+
+    def _sleep(self) -> None:
+        """Relays output, which changes nothing else, until a signal or the deadline."""
+        deadline = self._deadline()
+        signals = self._sleeper.sleep(deadline - time.monotonic())
+        while not signals and (left := deadline - time.monotonic()) > 0:
+            signals = self._sleeper.sleep(left)
+        self._tree.reap(self._resume_group)
+        sweep_is_due = time.monotonic() >= self._next_sweep
+        if sweep_is_due or not _NO_NEWS_OF_FILES.issuperset(signals) or not self._tenure.in_place():
             self._next_sweep = time.monotonic() + _SWEEP_SECONDS
-        elif not signals.strip(bytes((0, signal.SIGCHLD))) and self._tenure.in_place():
-            return
-        self._look()
-        self._tenure.repair()
-        self._publisher.doubt()
+            self._look()
+            self._tenure.repair()
+            self._journal.repair()
+            self._publisher.doubt()
+
+    def _resume_group(self, group: int) -> None:
+        """It used the terminal without having it, or got a Ctrl-Z that no shell will undo."""
+        if self._run:
+            self._run.stream.hand_to(group)
+        send(-group, signal.SIGCONT)
 
     def _leave(self) -> bool:
         """Unlocks, and then looks once more: a pass may have counted on this keeper a moment ago."""

@@ -93,6 +93,9 @@ TABLE: dict[Phase, dict[Event, Step]] = {
 FINAL = frozenset((Phase.IDLE, Phase.STOPPED, Phase.EXITED, Phase.FAILED))
 """The phases in which a keeper has nothing left to do."""
 
+ENDING = frozenset(phase for phase, steps in TABLE.items() if Event.CLEARED in steps)
+"""The phases that last until no process of the tree is left."""
+
 _PUBLISHED = {
     Phase.RESTARTING: "stopping",
     Phase.EXITING: "exited",

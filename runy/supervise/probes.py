@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import socket
 from collections.abc import Collection
 
 from runy.supervise.endpoints import Endpoint
 
 REFUSED = "connection refused"
+_LONGEST_HEAD = 64 << 10
+_LONGEST_BODY = 1 << 20
 
 
 def attempt(endpoint: Endpoint, timeout: float) -> str | None:
@@ -60,6 +63,8 @@ def _connect_to(family: int, address: tuple[bytes, int], timeout: float) -> sock
     try:
         connection.settimeout(timeout)
         connection.connect(address)
+        if connection.getsockname()[1] == address[1]:
+            raise ConnectionRefusedError  # With nobody listening, TCP can connect a socket to itself.
     except OSError:
         connection.close()
         raise
@@ -67,24 +72,37 @@ def _connect_to(family: int, address: tuple[bytes, int], timeout: float) -> sock
 
 
 def _get(endpoint: Endpoint, connection: socket.socket) -> str | None:
-    import http.client
-    from base64 import b64encode
+    """Not `http.client`, whose imports would cost each keeper several times its own memory."""
+    secure = endpoint.scheme == "https"
+    with (
+        _encrypted(connection, endpoint.host) if secure else connection as link,
+        link.makefile("rb") as answer,
+    ):
+        link.sendall(_request(endpoint))
+        code = 100
+        while code < 200 and code != 101:
+            status = re.match(rb"HTTP/\S+ +(\d{3})\b", answer.readline(_LONGEST_HEAD))
+            if status is None:
+                return "gave no HTTP answer"
+            code, length = int(status[1]), 0
+            while header := answer.readline(_LONGEST_HEAD).strip():
+                if found := re.fullmatch(rb"content-length:\s*(\d{1,9})", header.lower()):
+                    length = int(found[1])
+        if length <= _LONGEST_BODY and code not in (204, 304):
+            answer.read(length)  # Hanging up on the body makes servers log a broken pipe.
+    return None if 200 <= code < 400 else f"answered {code}"
 
-    client = http.client.HTTPConnection(endpoint.host, endpoint.port)
-    client.sock = _encrypted(connection, endpoint.host) if endpoint.scheme == "https" else connection
-    headers = {"Accept": "*/*", "Connection": "close", "User-Agent": "runy"}
+
+def _request(endpoint: Endpoint) -> bytes:
+    host = f"[{endpoint.host}]" if ":" in endpoint.host else endpoint.host
+    port = "" if (endpoint.scheme, endpoint.port) in (("http", 80), ("https", 443)) else f":{endpoint.port}"
+    lines = [f"GET {endpoint.path} HTTP/1.1", f"Host: {host}{port}"]
+    lines += ["Accept: */*", "Connection: close", "User-Agent: runy"]
     if endpoint.login:
-        headers["Authorization"] = f"Basic {b64encode(endpoint.login.encode()).decode()}"
-    try:
-        client.request("GET", endpoint.path, headers=headers)
-        with client.getresponse() as response:
-            if response.length and response.length <= 1 << 20:
-                response.read()  # Hanging up on the body makes servers log a broken pipe.
-            return None if 200 <= response.status < 400 else f"answered {response.status}"
-    except http.client.HTTPException:
-        return "gave no HTTP answer"
-    finally:
-        client.close()
+        from base64 import b64encode
+
+        lines.append(f"Authorization: Basic {b64encode(endpoint.login.encode()).decode()}")
+    return "\r\n".join([*lines, "", ""]).encode()
 
 
 def _encrypted(connection: socket.socket, host: str) -> socket.socket:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from runy.store.events import append_events, event
+from runy.store.files import remove
 from runy.store.resource import FIRST_STATUS
 
 TYPE_CHECKING = False
@@ -19,6 +22,7 @@ class Publisher:
         self._written: Status | None = files.status()
         self._announced = self._written
         self._written_detail: Detail | None = None
+        self._written_pid: int | None = 0
         self._events: list[bytes] = []
         self.status: Status = dict(self._written or FIRST_STATUS)
         self.detail: Detail = files.detail() or {"crashes": 0, "check": None, "last_exit": None, "cause": ""}
@@ -36,21 +40,36 @@ class Publisher:
     def publish(self) -> bool:
         """Returns whether the files now say it all."""
         self.announce()
-        try:
-            if self.detail != self._written_detail:
-                self._files.write_detail(self.detail)
-                self._written_detail = self.detail.copy()
-            if self.status != self._written:
-                if self.status["pid"] != (self._written or FIRST_STATUS)["pid"]:
-                    self._files.write_pid("pid", self.status["pid"])
-                self._files.write_status(self.status)
-                self._written = dict(self.status)
-                self._events = self._events or [event(self._files.id, "status", status=self.status)]
-        except OSError:
+        if not self._write():
             del self._events[:-1]
+            if self.status != self._written:
+                # No status is better than a stale one, and the room that it frees may take the new one.
+                with suppress(OSError):
+                    remove(f"{self._files.folder}/status.json")
+                    self._written = None
+                    self._write_status()
             return False
         if self._events:
             append_events(self._files.store, self._events)
             self._events = []
             self._files.store.wake_daemon()
         return True
+
+    def _write(self) -> bool:
+        try:
+            if self.detail != self._written_detail:
+                self._files.write_detail(self.detail)
+                self._written_detail = self.detail.copy()
+            if self.status["pid"] != self._written_pid:
+                self._files.write_pid("pid", self.status["pid"])
+                self._written_pid = self.status["pid"]
+            if self.status != self._written:
+                self._write_status()
+        except OSError:
+            return False
+        return True
+
+    def _write_status(self) -> None:
+        self._files.write_status(self.status)
+        self._written = dict(self.status)
+        self._events = self._events or [event(self._files.id, "status", status=self.status)]

@@ -56,6 +56,7 @@ class Run:
         self.killed = False
         self.health = Health(self, [], [])
         self._forked_away = False
+        self._daemon_code = 0
         self._environment: dict[str, str] = {}
         self._folder = folder_of(applied["spec"], applied["base"])
         self._stopper: int | None = None
@@ -69,12 +70,17 @@ class Run:
         self.health = Health(
             self, as_list(spec.get("health")), as_list(applied["shown"].get("health")) or [""]
         )
+        self.tree.on_orphan_exit = self._orphan_exited
         spawn = partial(self.tree.spawn, command_of(spec), self._environment, self._exited, cwd=self._folder)
         try:
             self.pid = self.stream.connect(spawn)
+            self.tree.claim_session(self.pid)
         except OSError as error:
             self.error = self._cannot_start(error)
             self._ended(127 if isinstance(error, FileNotFoundError) else 126)
+        except ValueError as error:
+            self.error = f"can't run {self._shown('cmd')!r} with these arguments and variables: {error}"
+            self._ended(126)
         self.began = time.monotonic()
 
     def _shown(self, key: str) -> str:
@@ -90,12 +96,19 @@ class Run:
 
     def _exited(self, code: int) -> None:
         if code == 0 and self.applied["spec"].get("daemon") and not self.asked:
-            self._forked_away = True
+            self._forked_away, self.pid = True, None
             return
         if code in (126, 127) and "args" not in self.applied["spec"]:
             problem = "was not found" if code == 127 else "could not be run"
             self.error = f"a command {problem} in: {self._shown('cmd')}"
         self._ended(code)
+
+    def _orphan_exited(self, pid: int, code: int) -> None:
+        # What a health command leaves behind is killed, and says nothing about the daemon.
+        if pid == self.pid or code != -signal.SIGKILL:
+            self._daemon_code = code
+        if pid == self.pid:
+            self.pid = None
 
     def _ended(self, code: int) -> None:
         self.code, self.pid = code, None
@@ -106,11 +119,14 @@ class Run:
         return self._forked_away and self.code is None and not self.tree.exact
 
     def follow_daemon(self) -> None:
-        """A `daemon` lives while a descendant does, and goes by the pid of the eldest."""
-        if self._forked_away and self.code is None:
+        """A `daemon` lives while a descendant does, and goes by the pid of the eldest.
+
+        Once it was asked to end, the eldest's exit is a child's, after which the rest are swept.
+        """
+        if self._forked_away and self.code is None and not (self.pid and self.tree.exact):
             members = self.tree.members([*self.health.groups, self._stopper])
-            if not members:
-                self._ended(self.tree.last_orphan_code)
+            if not members or (self.asked and self.pid not in members):
+                self._ended(self._daemon_code)
             elif self.pid not in members:
                 self.pid = members[0]
 
@@ -123,20 +139,24 @@ class Run:
         return self.tree.spawn([SHELL, "-c", line], environment, on_exit, cwd=folder, **how)
 
     def ask_to_end(self) -> None:
+        self.follow_daemon()
         self.asked = True
         self.health.cancel()
+        if self.code is not None:
+            return  # It ended by itself a moment ago, and there is nobody to name in RUNY_PID.
         if not self.tree.exact:
             self.tree.members()  # So that descendants are still known when their parent has gone.
         line = self.applied["spec"].get("stop", {}).get("cmd")
         try:
             self._stopper = self.side_command(line, self._stopper_ended, logged=True) if line else None
-        except OSError:
+        except (OSError, ValueError):
             self._stopper = None
         if self._stopper is None:
             self._signal()
 
     def _stopper_ended(self, code: int) -> None:
         self._stopper = None
+        self.follow_daemon()
         if self.code is not None:
             self.sweep()
         elif code:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from functools import partial
 
 from runy.errors import RunyError
 from runy.store.files import remove
 from runy.store.identity import identity_of, own_identity, wake
 from runy.store.locks import Lock, holder, note_in
 from runy.store.sockets import socket_path
+from runy.store.workspace import Store
 from runy.supervise.run import stop_signal, stop_timeout
 from runy.supervise.tree import end_abandoned
 
@@ -19,13 +21,22 @@ if TYPE_CHECKING:
     from runy.store.resource import ResourceFiles
 
 
+def is_runys_own(root: str, pid: int) -> bool:
+    """Whether a process is this workspace's daemon, or one of its keepers."""
+    try:
+        return os.path.exists(socket_path(root, pid)) or Store(root).daemon() == pid
+    except (OSError, RunyError):
+        return False
+
+
 def clear_up_after(root: str, note: list[str], spec: Spec) -> int | None:
     """Ends what the keeper that left this note left. Returns how many processes; None if it left in order."""
     if len(note) < 2:
         return None
     with suppress(OSError, ValueError, RunyError):
         remove(socket_path(root, int(note[0].partition(" ")[0])))
-    return end_abandoned(note[1].strip(), "".join(note[2:]), stop_signal(spec), stop_timeout(spec))
+    token, child = note[1].strip(), "".join(note[2:])
+    return end_abandoned(token, child, stop_signal(spec), stop_timeout(spec), partial(is_runys_own, root))
 
 
 class Tenure:

@@ -46,6 +46,9 @@ class Stream:
         """Calls `spawn` with the arguments of `Popen` that put a child on this stream."""
         raise NotImplementedError
 
+    def hand_to(self, group: int) -> None:
+        """Makes a process group the one that may read, and that Ctrl-C reaches."""
+
 
 class Pipes(Stream):
     def __init__(self) -> None:
@@ -79,6 +82,8 @@ class Terminal(Stream):
         self._modes: list[Any] = termios.tcgetattr(self.child_output)
         # Journals want a plain newline, and translating it costs half the terminal's speed.
         self._modes[1] &= ~termios.OPOST
+        # A Ctrl-S would hold the child up long after its typist has detached.
+        self._modes[0] &= ~termios.IXON
 
     def connect(self, spawn: Callable[..., int]) -> int:
         tty = self.child_output
@@ -86,11 +91,14 @@ class Terminal(Stream):
         self._from_background(termios.tcsetattr, tty, termios.TCSANOW, self._modes)
         self._from_background(termios.tcflush, tty, termios.TCIFLUSH)
         pid = spawn(stdin=tty, stdout=tty, stderr=tty, process_group=0)
-        try:
-            self._from_background(os.tcsetpgrp, tty, pid)
-        except OSError:
-            return pid  # It has already left its group.
+        self.hand_to(pid)
         return pid
+
+    def hand_to(self, group: int) -> None:
+        try:
+            self._from_background(os.tcsetpgrp, self.child_output, group)
+        except OSError:
+            return  # Its processes have all left it, or the session.
 
     @staticmethod
     def _from_background(call: Callable[..., object], *arguments: object) -> None:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
     from typing import Any
 
+    IsGuest = Callable[[int], bool]
+    """Tells a keeper or daemon of the workspace that a child's call of runy started. It is not the run's."""
+
 TOKEN = "RUNY_RUN"
 """The variable by which a run's processes are known when their keeper isn't there to inherit them."""
 
@@ -36,8 +39,15 @@ def group_of(pid: int) -> int | None:
         return None
 
 
-def marked(token: str, known: Iterable[str]) -> list[int]:
-    """Every live process that bears the token, is one of the `known` identities, or descends from either."""
+def session_of(pid: int) -> int | None:
+    try:
+        return os.getsid(pid)
+    except (ProcessLookupError, PermissionError):
+        return None
+
+
+def marked(token: str, known: Iterable[str], is_guest: IsGuest, sessions: Collection[int] = ()) -> list[int]:
+    """The live processes that bear the token, are `known` or in the `sessions`, with their descendants."""
     import psutil
 
     found = {pid for identity in known if (pid := live_pid(identity))}
@@ -46,9 +56,9 @@ def marked(token: str, known: Iterable[str]) -> list[int]:
         if process and process[0] != os.getpid():
             pid, parent, its_token = process
             offspring.setdefault(parent, []).append(pid)
-            if its_token == token:
+            if its_token == token or (sessions and session_of(pid) in sessions):
                 found.add(pid)
-    return _with_descendants(found, lambda pid: offspring.get(pid, ()))
+    return _without_guests(found, lambda pid: offspring.get(pid, ()), is_guest)
 
 
 def _inspect(pid: int) -> tuple[int, int, str | None] | None:
@@ -67,6 +77,16 @@ def _inspect(pid: int) -> tuple[int, int, str | None] | None:
         return pid, parent, None
 
 
+def _without_guests(
+    tops: Iterable[int], children: Callable[[int], Iterable[int]], is_guest: IsGuest
+) -> list[int]:
+    found = _with_descendants(tops, children)
+    guests = set(
+        _with_descendants((pid for pid in found if session_of(pid) == pid and is_guest(pid)), children)
+    )
+    return [pid for pid in found if pid not in guests]
+
+
 def _with_descendants(tops: Iterable[int], children: Callable[[int], Iterable[int]]) -> list[int]:
     found = dict.fromkeys(sorted(tops))
     queue = list(found)
@@ -78,12 +98,12 @@ def _with_descendants(tops: Iterable[int], children: Callable[[int], Iterable[in
     return queue
 
 
-def end_abandoned(token: str, child: str, first: int, timeout: float) -> int:
+def end_abandoned(token: str, child: str, first: int, timeout: float, is_guest: IsGuest) -> int:
     """Ends what a killed keeper left, with the signal `first` and then KILL. Returns how many there were."""
     known = {child}
     deadline = time.monotonic() + timeout
     asked: set[int] = set()
-    while members := marked(token, known):
+    while members := marked(token, known, is_guest):
         known.update(filter(None, map(identity_of, members)))
         late = time.monotonic() > deadline
         for pid in members:
@@ -98,13 +118,16 @@ def end_abandoned(token: str, child: str, first: int, timeout: float) -> int:
 class Tree:
     """Starts and reaps a keeper's children. On Linux, orphaned descendants become its children too."""
 
-    def __init__(self, token: str) -> None:
+    def __init__(self, token: str, is_guest: IsGuest) -> None:
         self.token = token
         self.exact = SUBREAPER is not None
         """Whether every process's end is signalled. If not, somebody has to look again."""
+        self.on_orphan_exit: Callable[[int, int], None] = lambda pid, code: None
+        self._is_guest = is_guest
         self._started: dict[int, tuple[subprocess.Popen[bytes], Callable[[int], None]]] = {}
+        self._childless = True
         self._seen: set[str] = set()
-        self.last_orphan_code = 0
+        self._sessions: set[int] = set()
         if SUBREAPER:
             SUBREAPER()
 
@@ -112,47 +135,56 @@ class Tree:
         """`on_exit` gets the exit code, or minus the fatal signal."""
         process = subprocess.Popen(argv, env={**env, TOKEN: self.token}, **how)
         self._started[process.pid] = process, on_exit
+        self._childless = False
         return process.pid
 
-    def reap(self) -> None:
+    def claim_session(self, pid: int) -> None:
+        """Counts in all who stay in the session that a child leads, whatever their environment."""
+        if not self.exact:
+            self._sessions.add(pid)
+
+    def reap(self, on_suspended: Callable[[int], None]) -> None:
+        """`on_suspended` gets a process group that the terminal has stopped."""
         while True:
             try:
                 pid, status = os.waitpid(-1, os.WNOHANG | os.WUNTRACED)
             except ChildProcessError:
+                self._childless = True
                 return
             if not pid:
                 return
             if os.WIFSTOPPED(status):
-                # It used the terminal before it was handed over, or got a Ctrl-Z that no shell will undo.
                 if os.WSTOPSIG(status) != signal.SIGSTOP:
-                    send(-(group_of(pid) or pid), signal.SIGCONT)
+                    on_suspended(group_of(pid) or pid)
             elif pid in self._started:
                 process, on_exit = self._started.pop(pid)
                 process.returncode = os.waitstatus_to_exitcode(status)
                 on_exit(process.returncode)
             else:
-                self.last_orphan_code = os.waitstatus_to_exitcode(status)
+                self.on_orphan_exit(pid, os.waitstatus_to_exitcode(status))
 
     def members(self, sparing_groups: Collection[int | None] = ()) -> list[int]:
         """The live processes, parents first."""
         if self.exact:
-            found = _with_descendants(linux.children(os.getpid()), linux.children)
+            found = _without_guests(linux.children(os.getpid()), linux.children, self._is_guest)
         else:
-            found = marked(self.token, [*self._seen, *filter(None, map(identity_of, self._started))])
-            self._seen = set(filter(None, map(identity_of, found)))
+            # One search can miss a process whose parent forks and exits during it.
+            found = self._search() or self._search()
         return [pid for pid in found if group_of(pid) not in sparing_groups]
 
+    def _search(self) -> list[int]:
+        known = [*self._seen, *filter(None, map(identity_of, self._started))]
+        found = marked(self.token, known, self._is_guest, {os.getpid(), *self._sessions})
+        self._seen = set(filter(None, map(identity_of, found)))
+        # The number of a session that has emptied may go to a stranger.
+        self._sessions.intersection_update(map(session_of, found))
+        return found
+
     def empty(self) -> bool:
-        if not self.exact:
-            return not self._started and not self.members()
-        try:
-            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        except ChildProcessError:
-            return True
-        return False
+        return (self.exact and self._childless) or not (self._started or self.members())
 
     def signal_all(self, number: int, sparing_groups: Collection[int | None] = ()) -> None:
-        if not self.empty():
+        if not (self.exact and self._childless):
             for pid in self.members(sparing_groups):
                 send(pid, number)
                 send(pid, signal.SIGCONT)
