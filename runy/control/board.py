@@ -94,9 +94,14 @@ class Board:
         """Of one of `ids`."""
         if id not in self._rows:
             files = self.store.resource(id)
-            render = self._renders.get(id) or files.render() or _UNREAD
+            render = self._renders.get(id) or files.render() or self._unwritten(id)
             self._rows[id] = Row(files, render, files.live_status() if self._has_statuses else None)
         return self._rows[id]
+
+    def _unwritten(self, id: str) -> RenderRecord:
+        if not self._renders and not self.store.daemon():
+            self._survey()
+        return self._renders.get(id, _UNREAD)
 
     def rows(self, ids: Iterable[str] | None = None) -> list[Row]:
         return [self.row(id) for id in (self.ids if ids is None else ids)]

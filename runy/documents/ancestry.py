@@ -29,8 +29,13 @@ def checkout_around(folder: str) -> Checkout | None:
     top = nearest(folder, ".git")
     if top is None:
         return None
-    own = os.path.join(top, _read_line(f"{top}/.git").removeprefix("gitdir: ") or ".git")
+    own = git_folder(top)
     return Checkout(top, os.path.realpath(os.path.join(own, _read_line(f"{own}/commondir"))))
+
+
+def git_folder(top: str) -> str:
+    """The one that has this checkout's index."""
+    return os.path.join(top, _read_line(f"{top}/.git").removeprefix("gitdir: ") or ".git")
 
 
 def _read_line(path: str) -> str:

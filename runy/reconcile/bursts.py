@@ -10,26 +10,14 @@ import os
 import time
 from collections.abc import Collection
 
+from runy.documents.ancestry import git_folder, nearest
+
 _FEW = 3
 _LONG_QUIET = 0.2
 _LONGEST = 10.0
 """A burst ends after this long, or files that never come to rest would hold a restart for ever."""
 _GIT_POLL = 0.03
 _STILL_WRITING = 0.012
-
-
-def _index_lock(folder: str) -> str | None:
-    """The file that git holds while it rewrites the checkout around the folder."""
-    while not os.path.exists(marker := os.path.join(folder, ".git")):
-        if folder == "/":
-            return None
-        folder = os.path.dirname(folder)
-    try:
-        with open(marker, errors="surrogateescape") as pointer:
-            marker = os.path.join(folder, pointer.readline().removeprefix("gitdir:").strip())
-    except OSError:
-        pass  # A main checkout, where it is the folder itself.
-    return f"{marker}/index.lock"
 
 
 def _half_saved(path: str) -> bool:
@@ -80,8 +68,11 @@ class Burst:
         return large
 
     def _git_is_writing(self) -> bool:
-        lock = _index_lock(self._folder)
+        """It holds this lock while it rewrites a checkout. An old one is a leftover."""
+        top = nearest(self._folder, ".git")
         try:
-            return lock is not None and time.time() - os.stat(lock).st_mtime < _LONGEST
+            return (
+                top is not None and time.time() - os.stat(f"{git_folder(top)}/index.lock").st_mtime < _LONGEST
+            )
         except OSError:
             return False

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from runy.documents.globs import lineage
+from runy.documents.ancestry import lineage
 
 if TYPE_CHECKING:
     from watchfiles._rust_notify import RustNotify
@@ -65,6 +65,9 @@ class Follower:
                 # Only now, so that no moment is left unwatched.
                 watched -= self._listen(notify, watched, step_ms=1, timeout_ms=1)
                 notify.close()
+                if successor is None:
+                    # The two together may have been over the system's limit.
+                    successor, watched = self._open(wanted), frozenset()
             notify = successor
             if notify is None:
                 watched = frozenset()

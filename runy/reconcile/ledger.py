@@ -137,10 +137,13 @@ class Ledger:
 
     def keepers_news(self, suspects: Iterable[str]) -> Iterable[str]:
         """Takes in the statuses that keepers have published, and returns whose."""
-        ids = {event["id"] for event in self._reader.read(b"/process/") if event.get("type") != "condition"}
-        ids = set(self.entries) if self._reader.skipped else ids.union(suspects) & self.entries.keys()
-        for id in ids:
-            self.entries[id].status = self.entries[id].files.status()
+        events = self._reader.read(b"/process/")
+        ids = {event["id"] for event in events if event.get("type") != "condition"} & self.entries.keys()
+        for id in self.entries if self._reader.skipped else ids.union(suspects) & self.entries.keys():
+            entry = self.entries[id]
+            before, entry.status = entry.status, entry.files.status()
+            if before != entry.status:
+                ids.add(id)
         return ids
 
     def is_void(self, applied: Applied) -> bool:

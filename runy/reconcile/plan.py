@@ -101,6 +101,10 @@ def _unresolved(facts: Facts) -> Decision:
         due = due or "a new run was asked for"
     if not applied["hold"] and (trigger := _trigger(facts, applied)):
         due = due or f"{trigger}; held"
+    # What it waits for is often what will trigger it, as generated code triggers a build.
+    triggerable = "restart_on" in applied["spec"] or (applied["task"] and "watch" in applied["spec"])
+    if facts.condition == "Pending" and triggerable and not applied["hold"]:
+        due = due or "it may have to run again"
     if facts.wish == "restart":
         return Decision("rerun", "restart signal", due)
     return Decision("nothing", due=due)
@@ -121,7 +125,8 @@ def _fresh(facts: Facts, cause: str, *, autostart: bool) -> Decision:
 
 def _resolved(facts: Facts, desired: Desired, applied: Applied) -> Decision:
     state, wish, autostart = _state(facts), facts.wish, desired.spec.get("autostart", True)
-    busy_task = desired.task and _under_way(facts)
+    # One that always restarts may never be seen to have finished.
+    busy_task = desired.task and desired.spec.get("restart") != "always" and _under_way(facts)
     if keys := changed_keys(applied, desired):
         cause = f"spec changed: {', '.join(keys[:5])}{', …' * (len(keys) > 5)}"
         alive = not applied["hold"] and (state is None or state in LIVE_STATES)

@@ -76,6 +76,8 @@ class Processes:
 
     def visit(self, visit: Visit) -> Result:
         entry, condition, error = visit.entry, visit.rendered.condition, None
+        was_waiting = bool(entry.render and entry.render["condition"] == "Pending")
+        self._look_before_vouching(entry, unblocked=was_waiting and condition == "Resolved")
         try:
             desired = self._desired(visit.resource, visit.rendered, is_finisher=visit.is_finisher)
             watched = self._watched(entry, desired)
@@ -97,7 +99,7 @@ class Processes:
             watched,
             self._sources.snapshot["variables"],
             may_change(visit),
-            was_waiting=bool(entry.render and entry.render["condition"] == "Pending"),
+            was_waiting=was_waiting,
             finished_ns=entry.files.status_written_ns() if watched and watched.content else 0,
             cached=bool(desired and watched and self._cached(entry, desired, watched)),
         )
@@ -106,6 +108,11 @@ class Processes:
         believable = entry.applied is not None and self._keepers.see_to(entry, announced=announced)
         published = Published(entry.status) if believable and entry.status and not decision.due else None
         return Result(published, decision.due, error, wish_granted=decision.verb != "nothing")
+
+    def _look_before_vouching(self, entry: Entry, *, unblocked: bool) -> None:
+        """Readers are about to act on a task's result, and word of its last changed files may be late."""
+        if entry.applied and entry.applied["task"] and entry.status and entry.status["state"] == "exited":
+            self._watches.rescan(entry.id, occasion=None if unblocked else entry.status["started_at"])
 
     def as_it_would_start(self, entry: Entry, renderer: Renderer) -> Desired | None:
         """Whatever its `needs`. While its spec can't be rendered, that is as it was last applied."""

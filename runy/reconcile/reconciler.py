@@ -109,6 +109,8 @@ class Reconciler:
             if not membership.sort_out():
                 break
         ledger.save_record()
+        if not ledger.dry:
+            self.sources.save_last_good()
 
     def _catch_up(self, lock: Lock | None, wishes: Wishes) -> None:
         ledger, sources = self.ledger, self.sources
@@ -128,8 +130,8 @@ class Reconciler:
             frozen = self.is_daemon and not self.files_changed and not sources.loaded.settings.follow
             self.files_changed |= foreign or wishes.any("reload") or not frozen
         due = ledger.appointments_due()
-        # A sender may have seen a status whose event is not yet written.
-        suspects = [*due, *self.keepers.pids] if wishes.any("sync") else due
+        # Whoever waits may have seen a status whose event is not yet written.
+        suspects = [*due, *self.keepers.pids] if wishes.any("sync") or not self.is_daemon else due
         self.renderer.touch([*due, *ledger.keepers_news(suspects)])
 
     def _claim(self) -> None:

@@ -112,11 +112,27 @@ class Sources:
     def base_of(self, resource: Resource) -> str:
         return os.path.dirname(os.path.normpath(os.path.join(self._store.root, resource.document.file)))
 
+    def save_last_good(self) -> None:
+        """The workspace file and its env files stay in force when they break, so those can't wait."""
+        if (self._settings_digest(), self.env_under) != (
+            self._saved.get("settings"),
+            self._saved.get("env", {}),
+        ):
+            self.save()
+
+    def _settings_digest(self) -> str | None:
+        return self.loaded.digests.get(self.loaded.settings.file or "")
+
     def save(self) -> None:
         if self._loader.dirty:
             self._store.write_cache("documents", self._loader.dump())
         self._valid = {id: digest for id, digest in self._valid.items() if id in self.catalog.resources}
-        results = {"version": __version__, "valid": dict(self._valid), "env": self.env_under}
+        results: dict[str, object] = {
+            "version": __version__,
+            "valid": dict(self._valid),
+            "env": self.env_under,
+        }
+        results["settings"] = self._settings_digest()
         if results != self._saved:
             self._store.write_cache("results", results)
             self._saved = results

@@ -56,6 +56,7 @@ class Watches:
         self._ledger = ledger
         self._watches: dict[Patterns, _Watch] = {}
         self._of: dict[str, _Watch] = {}
+        self._occasions: dict[str, str] = {}
         self.folders_changed = False
 
     def look(self, id: str, watch: Spec | None, folder: str, *, content: bool) -> Watched | None:
@@ -92,11 +93,19 @@ class Watches:
                 shared.record(changed)
         return shared
 
+    def rescan(self, id: str, occasion: str | None) -> None:
+        """Looks at all of the resource's files: once for each occasion, and with None in any case."""
+        if id in self._of and (occasion is None or self._occasions.get(id) != occasion):
+            self._take(self._of[id], None)
+        if occasion:
+            self._occasions[id] = occasion
+
     def acted(self, id: str) -> None:
         if id in self._of:
             self._of[id].changed[id].clear()
 
     def drop(self, id: str) -> None:
+        self._occasions.pop(id, None)
         if shared := self._of.pop(id, None):
             self._save(shared)
             del shared.changed[id], shared.bursts[id]

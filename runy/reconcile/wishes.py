@@ -10,9 +10,8 @@ from runy.reconcile.ledger import Ledger, new_epoch
 from runy.reconcile.plan import Wish, differing
 from runy.reconcile.sources import Sources, snapshot_of
 from runy.render.graph import closure
-from runy.spelling import did_you_mean
 from runy.store.identity import live_pid
-from runy.store.ids import select
+from runy.store.ids import require_namespace, select
 from runy.store.requests import answer
 from runy.store.resource import LIVE_STATES, kind_of
 from runy.store.workspace import is_up
@@ -79,9 +78,11 @@ class Wishes:
         record, known = self._ledger.record, self._sources.loaded.namespaces
         for request, reply in self._each("switch"):
             names = request["ids"]
-            if wrong := next((name for name in names if name not in known), None):
-                hint = did_you_mean(wrong, known) or f"; there are {', '.join(known)}"
-                _refuse(reply, UsageError(f"there is no namespace {wrong}{hint}"))
+            try:
+                for name in names:
+                    require_namespace(name, known)
+            except UsageError as error:
+                _refuse(reply, error)
                 continue
             others = dict.fromkeys(known, False) if request["switch"] == "use" else record["switches"]
             record["switches"] = others | dict.fromkeys(names, request["switch"] != "off")
@@ -111,6 +112,8 @@ class Wishes:
 
     def _select(self, request: Request, active: Collection[str]) -> list[str]:
         patterns, namespace, catalog = request["ids"], request.get("namespace"), self._sources.catalog
+        if namespace:
+            require_namespace(namespace, catalog.namespaces)
         if not patterns and namespace:
             patterns = [f"{namespace}/*/*"]
         try:

@@ -24,6 +24,14 @@ def select_one(pattern: str, ids: Collection[str], namespace: str | None = None)
     return found[0]
 
 
+def require_namespace(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        from runy.spelling import did_you_mean
+
+        hint = did_you_mean(name, known) or (f"; there are {', '.join(known)}" if known else "")
+        raise UsageError(f"there is no namespace {name}{hint}")
+
+
 def in_namespace(ids: Iterable[str], namespace: str | None) -> list[str]:
     return [id for id in ids if namespace is None or id.startswith(f"{namespace}/")]
 

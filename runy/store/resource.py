@@ -113,7 +113,7 @@ class ResourceFiles:
 
     def render(self) -> RenderRecord | None:
         record: RenderRecord | None = read_json(f"{self.folder}/render.json", *_RENDER_KEYS)
-        return record
+        return record if record and record["condition"] in ("Resolved", "Pending", "Error") else None
 
     def write_render(self, record: RenderRecord) -> None:
         write_json(f"{self.folder}/render.json", record)

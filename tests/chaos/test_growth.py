@@ -69,7 +69,8 @@ def test_restarts_and_saves_leave_memory_descriptors_and_disk_level(workspace, p
     use(range(ROUNDS // 2, ROUNDS + 1))
     later_processes, later_files, later_size = usage(workspace)
     print(
-        f"halfway: {processes}, {files} files, {size} bytes; at the end: {later_processes}, {later_files} files, {later_size} bytes"
+        f"halfway: {processes}, {files} files, {size} bytes; at the end: {later_processes}, "
+        f"{later_files} files, {later_size} bytes"
     )
     for (memory, descriptors), (later_memory, later_descriptors) in zip(
         processes, later_processes, strict=True
