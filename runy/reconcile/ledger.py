@@ -137,14 +137,15 @@ class Ledger:
 
     def keepers_news(self, suspects: Iterable[str]) -> Iterable[str]:
         """Takes in the statuses that keepers have published, and returns whose."""
-        events = self._reader.read(b"/process/")
-        ids = {event["id"] for event in events if event.get("type") != "condition"} & self.entries.keys()
-        for id in self.entries if self._reader.skipped else ids.union(suspects) & self.entries.keys():
+        events = [event for event in self._reader.read(b"/process/") if event["id"] in self.entries]
+        news = {event["id"] for event in events if event.get("type") == "lost"}
+        named = {event["id"] for event in events if event.get("type") == "status"}
+        for id in self.entries if self._reader.skipped else named.union(news, suspects) & self.entries.keys():
             entry = self.entries[id]
             before, entry.status = entry.status, entry.files.status()
             if before != entry.status:
-                ids.add(id)
-        return ids
+                news.add(id)
+        return news
 
     def is_void(self, applied: Applied) -> bool:
         """Whether it is from before a `down` or a reboot, or is on its way out."""
