@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
-import stat
 import sys
 import time
 
 from runy.ansi import RESET, colours_in, shown_line
+from runy.cli.audience import pause_while_read
 from runy.cli.text import is_fancy, paint, say
 from runy.store.clock import moment_of
 from runy.store.journal_reader import JournalReader, Line
@@ -131,17 +130,10 @@ class Journals:
 
     def follow(self, goes_on: Callable[[], bool]) -> None:
         """Prints what comes, until `goes_on` says no or nobody reads the output."""
-        import select
-
-        reader_gone = select.poll()
-        # On macOS, `poll` reports every terminal as gone.
-        if not stat.S_ISCHR(os.fstat(sys.stdout.fileno()).st_mode):
-            reader_gone.register(sys.stdout, 0)
         try:
             while goes_on():
                 self.print_more()
-                if reader_gone.poll(1000 * _POLL_SECONDS * (1 + len(self._readers) / 25)):
-                    raise BrokenPipeError
+                pause_while_read(_POLL_SECONDS * (1 + len(self._readers) / 25))
             self.print_more()
         finally:
             self._printer.close()

@@ -17,8 +17,8 @@ from contextlib import contextmanager, suppress
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import say
 from runy.control.board import Board
+from runy.control.choosing import choose_process
 from runy.errors import RunyError
-from runy.store.ids import select_one
 from runy.store.sockets import same_user, socket_path
 from runy.supervise.background import Sleeper
 
@@ -37,8 +37,8 @@ def arguments(parser: Parser) -> None:
 
 def run(call: Call) -> int:
     board = Board(call.store())
-    row = board.row(select_one(call.id, board.ids, call.namespace))
-    keeper = row.files.keeper() if row.status and row.files.is_process else None
+    row = board.row(choose_process(board.record, call.id, call.namespace))
+    keeper = row.files.keeper() if row.status else None
     if keeper is None:
         raise RunyError(f"{row.id} is not a running process; `runy why {row.id}` says why")
     with socket.socket(socket.AF_UNIX) as connection:

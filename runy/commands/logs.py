@@ -13,10 +13,11 @@ from runy.ansi import plain
 from runy.cli.arguments import Call, Parser
 from runy.cli.journals import Journals, Printer
 from runy.control.board import Board
+from runy.control.choosing import choose
 from runy.durations import seconds
 from runy.errors import UsageError
 from runy.store.clock import moment_of, stamp
-from runy.store.ids import in_namespace, select
+from runy.store.ids import select
 from runy.store.journal_reader import WORKSPACE, Line
 
 
@@ -63,14 +64,15 @@ def arguments(parser: Parser) -> None:
 def _journals(call: Call, board: Board) -> list[str]:
     patterns = [pattern for pattern in call.ids if pattern != WORKSPACE]
     try:
-        ids = (
-            select(patterns, board.ids, call.namespace)
-            if call.ids
-            else in_namespace(board.ids, call.namespace)
-        )
-    except UsageError:
+        ids = choose(board.record, patterns, call.namespace) if patterns or not call.ids else []
+    except UsageError as unknown:
         # The journal of a process outlasts its document.
-        ids = select(patterns, {*board.ids, *board.store.ids_with_folders()}, call.namespace)
+        try:
+            ids = select(patterns, {*board.ids, *board.store.ids_with_folders()}, call.namespace)
+        except UsageError:
+            ids = []
+        if not ids:
+            raise unknown from None
     found = [WORKSPACE] * (WORKSPACE in call.ids) + [id for id in ids if id.split("/")[1] == "process"]
     if call.ids and not found:
         raise UsageError(f"only processes have journals; `runy logs workspace` has what was done to {ids[0]}")

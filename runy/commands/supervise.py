@@ -12,6 +12,7 @@ from runy.control.pacing import Pace
 from runy.errors import RunyError, UsageError
 from runy.store.ids import select
 from runy.store.resource import ResourceFiles
+from runy.store.workspace import refuse_newer
 from runy.supervise.nursery import start_keeper
 
 _START_TIMEOUT = 30.0
@@ -33,6 +34,7 @@ def run(call: Call) -> int:
     named = [pattern for pattern in call.ids if pattern != "-"]
     store = call.store()
     record = store.current()
+    refuse_newer(f"{store.home}/format.json")
     if record is None:
         if named:
             raise RunyError("nothing has been applied here yet; run runy-reconcile first")

@@ -34,7 +34,8 @@ class Check:
     def __init__(self, run: Run, kind: str, spec: dict[str, Any], shown: object) -> None:
         self.run = run
         self.target: str = spec[kind]
-        self.label = f"{kind} {shown.get(kind, shown) if isinstance(shown, dict) else shown}"
+        written = str(shown.get(kind, shown) if isinstance(shown, dict) else shown)
+        self.label = written if kind == "http" and written.startswith("http") else f"{kind} {written}"
         self.interval = max(seconds(spec.get("interval", 5)), 0.01)
         self.timeout = max(seconds(spec.get("timeout", 2)), 0.01)
         self.retries: int = spec.get("retries", 3)

@@ -34,8 +34,8 @@ class Publisher:
             self._events.append(event(self._files.id, "status", status=self.status))
 
     def doubt(self) -> None:
-        """Notices a status file that somebody damaged."""
-        self._written = self._files.status()
+        """Notices files that somebody damaged."""
+        self._written, self._written_detail = self._files.status(), self._files.detail()
 
     def publish(self) -> bool:
         """Returns whether the files now say it all."""
