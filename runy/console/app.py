@@ -48,8 +48,9 @@ class Console(App[None], inherit_bindings=False):
         Binding("z", "zoom"),
         Binding("backspace", "return"),
         Binding("escape", "escape"),
-        Binding("slash", "ask"),
-        Binding("ctrl+f", "ask(True)"),
+        # With priority, or the letters that follow in the same burst would restart and stop things.
+        Binding("slash", "ask", priority=True),
+        Binding("ctrl+f", "ask(True)", priority=True),
         *(Binding(key, f"journal('{key}')") for key in "fWnN"),
         Binding("question_mark", "help"),
         Binding("ctrl+z", "suspend_process"),
@@ -205,7 +206,7 @@ class Console(App[None], inherit_bindings=False):
         self.call_after_refresh(self.action_redraw)
 
     def on_descendant_focus(self) -> None:
-        if self._prompt.display and not self._input.has_focus:
+        if self._prompt.display and self.focused is not self._input:
             self._prompt.display = False
         self.action_redraw()
 
@@ -264,8 +265,11 @@ class Console(App[None], inherit_bindings=False):
             self.outline.display = True
             self.screen.set_focus(self.outline)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "ask" or not (self._prompt.display or self.screen.is_modal)
+
     def action_ask(self, search: bool = False) -> None:
-        self._searching = search or self._journal.has_focus
+        self._searching = search or self.focused is self._journal
         if self._searching:
             self.action_tab("journal")
         else:

@@ -1,6 +1,8 @@
 """What the files say of each resource: its document, its place, and its spec as far as it renders."""
 
 import os
+import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from runy.documents.model import Document, Settings, Source
@@ -10,6 +12,9 @@ from runy.store.workspace import Store
 
 Stamps = dict[str, tuple[int, int] | None]
 
+# A file's time comes from a coarser clock than `time_ns`.
+_SLACK_NS = 20_000_000
+
 
 class Definitions(NamedTuple):
     documents: dict[str, Document]
@@ -18,19 +23,21 @@ class Definitions(NamedTuple):
     shown: dict[str, Spec]
     """Rendered specs, with each string that read `env` as it was written."""
     settings: Settings
-    stamps: Stamps
-    """Of the files and folders that they were read from."""
+    files: Stamps
+    """That they were read from."""
+    folders: Stamps
+    """Where a new file could turn up."""
 
-    def outdated(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+    def outdated(self, *, new_files_too: bool) -> bool:
+        stamps = self.files | self.folders if new_files_too else self.files
+        return any(_stamp(path) != stamp for path, stamp in stamps.items())
 
 
-def read_definitions(store: Store, earlier: Definitions | None) -> Definitions:
+def read_definitions(store: Store) -> Definitions:
     """Slow on a large workspace."""
     from runy.reconcile.reconciler import survey
 
-    # Taken first, so that a save in the middle is noticed. A path that is new costs one more reading.
-    before = {path: _stamp(path) for path in (earlier.stamps if earlier else ())}
+    began = time.time_ns()
     surveyed = survey(store)
     loaded, world = surveyed.sources.loaded, surveyed.renderer.world
     documents = {id: resource.document for id, resource in world.catalog.resources.items()}
@@ -39,14 +46,21 @@ def read_definitions(store: Store, earlier: Definitions | None) -> Definitions:
         for broken in loaded.broken
     }
     files = (*loaded.digests, *WORKSPACE_FILES, *(file.path for file in loaded.settings.env_files))
-    paths = (*(os.path.join(store.root, file) for file in files), *loaded.folders)
     return Definitions(
         documents,
         places | {id: document.source for id, document in documents.items()},
         {id: found.shown for id, found in world.rendered.items() if found.shown is not None},
         loaded.settings,
-        {path: before.get(path, (0, 0)) for path in paths},
+        _stamps((os.path.join(store.root, file) for file in files), began),
+        _stamps(loaded.folders, began),
     )
+
+
+def _stamps(paths: Iterable[str], began: int) -> Stamps:
+    """What was saved while it was being read gets a stamp that can't match."""
+    found = {path: _stamp(path) for path in paths}
+    meanwhile = range(began - _SLACK_NS, time.time_ns())
+    return {path: (0, 0) if stamp and stamp[1] in meanwhile else stamp for path, stamp in found.items()}
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -85,7 +85,7 @@ class Menu(_Dialog):
             (options.action_cursor_down if event.key == "j" else options.action_cursor_up)()
 
     def on_click(self, event: events.Click) -> None:
-        if event.screen_offset not in self.query_one(OptionList).region:
+        if not self.query_one(OptionList).region.contains_point(event.screen_offset):
             self.action_close()
 
 

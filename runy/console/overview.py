@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from runy.ansi import shown_line
 from runy.console.ink import ACCENT, BAD, BUSY, GOOD, QUIET, TONES, counted, dotted, fitted, from_home, ink
 from runy.console.lines import Sheet
 from runy.console.rows import census, shortened, workspace_state
@@ -14,11 +15,13 @@ from runy.console.usage import Usage, size_of, sparkline
 from runy.control.board import Row, diagnostic_line
 from runy.control.explaining import as_lines, explain
 from runy.control.glance import CONDITION_TONES, Glance, short_wait
+from runy.store.journal_reader import JournalReader
 from runy.store.resource import kind_of
 
 _LABEL_WIDTH = 11
 _SPARK_WIDTH = 30
 _MOST_LISTED = 50
+_OUTPUT_LINES = 5
 _LONGEST_VALUE = 2000
 
 
@@ -120,8 +123,12 @@ def _resource(scene: Scene, row: Row, usage: Usage) -> Iterator[Field]:
     yield from _usage(row, usage)
     place = scene.definitions and scene.definitions.places.get(row.id)
     yield Field("Defined", ink(f"{place.file}:{place.line}") if place else ink("…", QUIET))
-    for line in as_lines(explain(scene.board, row.id)):
+    explanation = explain(scene.board, row.id)
+    for line in as_lines(explanation):
         yield Field("Why", ink(shortened(scene, line)[:_LONGEST_VALUE]))
+    if row.files.is_process and row.status and not explanation["output"]:
+        for said in JournalReader(scene.store, row.id).last(_OUTPUT_LINES, notes=False):
+            yield Field("Output", ink(shown_line(said.text, colour=False)[:_LONGEST_VALUE], QUIET))
 
 
 def _status(row: Row, glance: Glance) -> Text:

@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple, TypeVar
 from runy.console.background import in_background
 from runy.console.definitions import Definitions, read_definitions
 from runy.control.board import Board, diagnostic_line
+from runy.control.choosing import choose_one
 from runy.control.glance import Glance
 from runy.errors import RunyError, UsageError
-from runy.spelling import did_you_mean
-from runy.store.ids import select_one
+from runy.store.ids import require_namespace
 from runy.store.journal_reader import WORKSPACE
 from runy.store.records import NamespaceRecord
 from runy.store.resource import kind_of
@@ -87,13 +87,12 @@ class Scene:
             return ROOT
         if name:
             try:
-                return Node("resource", select_one(name, self.board.ids, namespace))
+                return Node("resource", choose_one(self.board.record, name, namespace))
             except UsageError:
                 if name not in self.namespaces:
                     raise
         name = name or namespace or ""
-        if name not in self.namespaces:
-            raise UsageError(f"there is no namespace {name}{did_you_mean(name, self.namespaces)}")
+        require_namespace(name, self.namespaces)
         return Node("namespace", name)
 
     def ids_under(self, node: Node) -> list[str]:
@@ -125,9 +124,10 @@ class Scene:
         """For what leaves no event: a killed keeper or daemon, and a save that no daemon follows."""
         board = self.board
         board.outdated |= self.store.daemon() != board.daemon
-        if self.definitions and self.definitions.outdated():
+        followed = board.up and board.daemon
+        if self.definitions and self.definitions.outdated(new_files_too=not followed):
             self._definitions_outdated = True
-            board.outdated |= not (board.up and board.daemon)
+            board.outdated |= not followed
         # Counting moves an id to the end, so these come round to every one.
         swept = () if board.daemon or not board.up else islice(self._counted, _SWEPT_A_SECOND)
         ids = [id for id in {*in_sight, *swept} if id in board.ids and kind_of(id) == "process"]
@@ -148,8 +148,7 @@ class Scene:
         due = self._definitions_outdated or (self._renders_outdated and self.wants_renders)
         if due and "definitions" not in self._readings:
             self._definitions_outdated = self._renders_outdated = False
-            earlier = self.definitions
-            self._read("definitions", lambda: read_definitions(self.store, earlier), self._take_definitions)
+            self._read("definitions", lambda: read_definitions(self.store), self._take_definitions)
 
     def _read(self, name: str, read: Callable[[], T], take: Callable[[T], None]) -> None:
         async def reading() -> None:

@@ -74,6 +74,7 @@ async def test_long_lines_wrap_or_pan(workspace):
     echoing(workspace, "web")
     say(workspace, "web", f"start {'界' * 36} finish\n")
     async with console(workspace.root, "web", size=(80, 24)) as ui:
+        await ui.sees("Output +start")
         await ui.press("2")
         await ui.sees(r"(?s)\d start.*\n {10}界+ finish")
         assert ui.text.count("界") == 36

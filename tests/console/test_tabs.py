@@ -85,6 +85,7 @@ async def test_a_typo_is_one_problem_and_w_shows_it_above_the_workspaces_journal
         await ui.sees(r"process/api +Error", " 1 problem")
         await ui.press("w")
         await ui.sees(r"Problems +✗ runy.yaml:3:\d+: .*cdm", r"\d diagnostic: runy.yaml:3")
+        assert "\n\n\n" not in ui.text.partition("diagnostic:")[0]
         workspace.edit("cdm", "cmd")
         await ui.sees("no problems")
         await ui.loses("Problems")

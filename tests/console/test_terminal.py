@@ -107,6 +107,17 @@ def test_no_color_leaves_the_selection_visible_and_term_restores_the_terminal(wo
     assert terminal.is_left_as_found()
 
 
+def test_a_filter_that_is_typed_in_one_burst_is_not_taken_for_commands(workspace, terminal):
+    pid = workspace.write(REPL).up().status("repl")["pid"]
+    terminal.run("runy console repl")
+    terminal.sees("running")
+    terminal.press("-l", "/process/repl")
+    terminal.sees(" filter process/repl")
+    terminal.press("Enter")
+    terminal.sees(" /process/repl +no problems", "r restart")
+    assert alive(pid)
+
+
 def test_an_unknown_id_and_a_pipe_are_wrong_calls(workspace, terminal):
     assert "needs a terminal" in workspace.write(REPL).runy("console", code=2).stderr
     terminal.run("runy console rpel")

@@ -138,7 +138,7 @@ async def test_help_lists_the_keys_and_takes_none_of_them(workspace):
     async with console(workspace.root, "job", size=(80, 24)) as ui:
         await ui.press("question_mark")
         await ui.sees("quit; it stops nothing", "attach; ctrl-] detaches")
-        await ui.press("s", "q")
+        await ui.press("s", "slash", "q")
         await ui.loses("it stops nothing")
         await ui.press("z")
         await ui.loses("● process/job")
