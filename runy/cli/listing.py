@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from runy.cli.table import table_lines
-from runy.cli.text import say
+from runy.cli.text import say, width_of
 from runy.control.board import diagnostic_line
 from runy.control.glance import CONDITION_TONES, Glance, url_of
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _TITLES = ("ID", "CONDITION", "STATE", "PID", "UP", "RESTARTS", "DETAIL")
 _RESTARTS = _TITLES.index("RESTARTS")
+_ROOM_FOR_URLS = 80
+"""On a narrower terminal, only the port's own row has its URL."""
 
 
 def _cells(row: Row, *, up: bool, with_url: bool) -> list[Cell]:
@@ -54,9 +56,9 @@ def _shorten(rows: list[list[Cell]], board: Board) -> None:
 
 
 def listing_lines(stream: TextIO, board: Board, ids: Iterable[str], *, wrap: bool = True) -> list[str]:
-    for_eyes = stream.isatty()
-    rows = [_cells(row, up=board.up, with_url=for_eyes) for row in board.rows(ids)]
-    if for_eyes:
+    screen = width_of(stream) or 0
+    rows = [_cells(row, up=board.up, with_url=screen >= _ROOM_FOR_URLS) for row in board.rows(ids)]
+    if screen:
         _shorten(rows, board)
     restarted = any(cells[_RESTARTS][0] not in ("", "0") for cells in rows)
     spare = ("PID", "UP", "RESTARTS") if restarted else ("RESTARTS", "PID", "UP")

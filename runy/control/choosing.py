@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from runy.errors import UsageError
-from runy.store.ids import in_namespace, select, select_one
+from runy.store.ids import in_namespace, require_namespace, select, select_one
 from runy.store.resource import kind_of
 
 TYPE_CHECKING = False
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 def choose(record: WorkspaceRecord, patterns: Sequence[str], namespace: str | None) -> list[str]:
     """With no pattern, all of the namespace, or all that there are."""
-    known = [found["name"] for found in record["namespaces"]]
-    if namespace and namespace not in known:
-        raise unknown_namespace(namespace, known)
+    if namespace:
+        require_namespace(namespace, [found["name"] for found in record["namespaces"]])
     ids = dict.fromkeys(record["resources"])
     try:
         return select(patterns, ids, namespace) if patterns else in_namespace(ids, namespace)
@@ -34,13 +33,6 @@ def choose_process(record: WorkspaceRecord, pattern: str, namespace: str | None)
     if kind_of(id) != "process":
         raise UsageError(f"{id} is a {kind_of(id)}; name a process")
     return id
-
-
-def unknown_namespace(namespace: str, known: list[str]) -> UsageError:
-    from runy.spelling import did_you_mean
-
-    hint = did_you_mean(namespace, known) or "; `runy ns` lists them"
-    return UsageError(f"there is no namespace {namespace}{hint}")
 
 
 def _with_hint(unknown: UsageError, record: WorkspaceRecord) -> UsageError:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from runy.control.choosing import unknown_namespace
 from runy.documents.model import KINDS
 from runy.errors import RunyError, UsageError
 from runy.expressions import ExpressionError, Template, Unavailable, parse_expression
 from runy.render.links import Finder
 from runy.render.model import Catalog, Constants, Published
 from runy.render.scope import Scope, World
+from runy.store.ids import require_namespace
 from runy.store.workspace import Store, is_up
 
 if TYPE_CHECKING:
@@ -97,8 +97,8 @@ class Question:
         known = world.catalog.namespaces
         on = [name for name, active in known.items() if active]
         namespace = self._namespace or (on[0] if len(on) == 1 else "default")
-        if self._namespace and namespace not in known:
-            raise unknown_namespace(namespace, list(known))
+        if self._namespace:
+            require_namespace(self._namespace, known)
         finder = Finder(world, namespace)
         finder.follow(self._template)
         self.reads = list(finder.reads)

@@ -55,7 +55,8 @@ def test_on_a_terminal_it_fits_every_width_and_loses_no_detail(mixed, port):
         screen = on_terminal(mixed, "ps", columns=columns).text
         assert max(map(len, screen.splitlines())) <= columns, screen
         words = " ".join(screen.split())
-        assert f"healthy, http://localhost:{port}" in words
+        assert f"http://localhost:{port}" in words
+        assert (f"healthy, http://localhost:{port}" in words) == (columns >= 80)
         assert "waits for process.migrate.status.exit_code === 0" in words
         assert "did you mean port.web?" in words
         assert "default/" not in words
@@ -77,7 +78,7 @@ def test_a_port_that_a_process_only_connects_to_is_not_shown_as_its_url(workspac
 
 def test_ids_may_be_whole_short_bare_or_globs_and_n_picks_the_namespace(workspace, port):
     workspace.write(stack(port_named("web", port), process("web"), process("job-1"), process("job-2")))
-    workspace.write(stack(process("job-1")), "e2e.runy.yaml")
+    workspace.write(stack(process("job-1")), "e2e.runy.yaml").runy("reconcile", "--no-start")
 
     def ids(*words):
         return [row["id"] for row in workspace.json("ps", *words)]

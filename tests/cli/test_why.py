@@ -49,6 +49,7 @@ def test_an_unhealthy_process_has_its_last_check_and_output_shown(workspace):
 def test_each_cause_of_a_restart_is_named(workspace):
     web = process(
         "web",
+        after=["build"],
         restart="always",
         env={"A": "one"},
         env_file=".env",
