@@ -50,10 +50,13 @@ def take_down(store: Store) -> None:
     if not os.path.exists(store.folder) and not os.path.exists(store.state):
         return
     try:
-        reply = ask(store, {"verb": "down"})
+        reply = ask_leniently(store, {"verb": "down"}, "pass")
+        failure = reply["error"]
     except OSError as error:
+        failure = error.strerror
+    if failure:
         terminate_all(store)
-        raise RunyError(f"all is stopped, but that could not be recorded: {error.strerror}") from None
+        raise RunyError(f"all is stopped, but that could not be recorded: {failure}")
     _after_ending(store, reply)
 
 
@@ -98,8 +101,12 @@ def await_effects(store: Store, reply: Reply) -> None:
 
 
 def _reported(files: ResourceFiles, generation: int) -> bool:
+    """Or overtaken by a `down`, after which generations count from 1 again."""
     status = files.status()
-    return bool(status and status["generation"] >= generation) or files.spec() is None
+    if status and status["generation"] >= generation:
+        return True
+    record = files.spec()
+    return record is None or record["generation"] < generation
 
 
 def _stopped(files: ResourceFiles, generation: int) -> bool:

@@ -39,6 +39,8 @@ def raise_refusal(reply: Reply) -> None:
 
 def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> Reply:
     """Whoever was to answer may be killed, or leave, at any moment; then it turns to `without_daemon`."""
+    if store.stored() is None:
+        store.create()  # A copied `.runy/` names the original's daemon until it is emptied.
     pace = Pace(_TIMEOUT)
     ticket = reply = newcomer = None
     next_wake = 0.0

@@ -31,7 +31,6 @@ class Follower:
         self._outdated = threading.Event()
         self._wanted: frozenset[str] = frozenset()
         self._hints: set[str] | None = set()
-        self._thread: threading.Thread | None = None
         self.refusal: str | None = None
         """Why the system won't watch the folders."""
 
@@ -39,9 +38,10 @@ class Follower:
         if folders != self._wanted:
             self._wanted = frozenset(folders)
             self._outdated.set()
-        if self._thread is None and folders:
-            self._thread = threading.Thread(target=self._follow, daemon=True)
-            self._thread.start()
+
+    def start(self) -> None:
+        """Its first report is that anything may have changed."""
+        threading.Thread(target=self._follow, daemon=True).start()
 
     def take(self) -> set[str] | None:
         """The paths that may have changed; None if any may have."""

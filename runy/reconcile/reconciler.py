@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,8 @@ class Reconciler:
     def __init__(
         self, store: Store, start_keeper: Callable[[str], None] | None = None, *, dry: bool = False
     ) -> None:
+        # At the usual threshold, a large workspace spends a third of a pass in full collections.
+        gc.set_threshold(20_000, 20, 100)
         self.store = store
         self.ledger = ledger = Ledger(store, dry=dry)
         self.sources = sources = Sources(store)
