@@ -5,6 +5,7 @@ It returns once they have started. What is due is decided by runy-reconcile.
 
 import os
 import sys
+from contextlib import suppress
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import say
@@ -90,4 +91,6 @@ def _keep_here(files: ResourceFiles, epoch: str) -> int:
         interruption.on_signal = lambda number: None
         if not _has_ended(pid):
             os.kill(pid, SIGTERM)
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)
     return int((files.status() or {}).get("exit_code") or 0)

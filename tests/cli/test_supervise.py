@@ -66,8 +66,14 @@ def test_in_the_foreground_it_stops_the_child_when_it_is_interrupted(workspace, 
             assert "already has a keeper" in workspace.runy("supervise", "--foreground", "web", code=1).stderr
         finally:
             supervisor.send_signal(number)
+        supervisor.wait()
     assert not alive(pid)
     published(workspace, "web", state="stopped")
+
+
+def test_in_the_foreground_it_stops_the_child_before_it_follows_its_reader_out(workspace):
+    applied(workspace, web="trap 'sleep 0.3; exit' TERM; echo $$; sleep 600 & wait")
+    assert not alive(int(workspace.shell("runy-supervise --foreground web | head -1").stdout))
 
 
 def test_a_wrong_call_says_what_to_do(workspace):
