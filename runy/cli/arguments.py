@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import NoReturn
 
+# runy speaks only English, and argparse's search for translations is a tenth of a quick command's time.
+vars(argparse)["_"] = lambda message: message
+
 
 class Call(argparse.Namespace):
     """A command's arguments."""
@@ -29,6 +32,9 @@ class Call(argparse.Namespace):
 class Parser(argparse.ArgumentParser):
     takes_command = False
     """Whether the words after `--` are a program's, as opposed to more arguments."""
+
+    hints: dict[str, str] = {}
+    """What to add when it is given an option that other tools have."""
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
@@ -102,12 +108,10 @@ def parse(name: str, command: ModuleType, words: list[str]) -> Call:
         from runy.spelling import did_you_mean
 
         flag = next((word.partition("=")[0] for word in unknown if word.startswith("-")), None)
-        problem = (
-            f"there is no option {flag}{did_you_mean(flag, parser.flags())}"
-            if flag
-            else f"{unknown[0]} is one argument too many"
-        )
-        parser.error(problem)
+        if flag is None:
+            parser.error(f"{unknown[0]} is one argument too many")
+        hint = parser.hints.get(flag) or did_you_mean(flag, parser.flags())
+        parser.error(f"there is no option {flag}{hint}")
     _enter(call.folders)
     return call
 

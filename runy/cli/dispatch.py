@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -35,6 +36,8 @@ def load_command(name: str) -> ModuleType | None:
 
 
 def main(words: list[str]) -> NoReturn:
+    # At the usual threshold, imports and large workspaces spend much of their time in collections.
+    gc.set_threshold(20_000, 20, 100)
     _prepare_streams()
     try:
         try:

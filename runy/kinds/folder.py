@@ -6,11 +6,12 @@ import hashlib
 import os
 import re
 import stat
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from runy.documents.ancestry import holds, lineage
-from runy.kinds.interface import ApplyError, Order, Outcome
+from runy.kinds.interface import ApplyError, Order, Outcome, Watch
 from runy.kinds.paths import absolute_path
 
 SLOW = False
@@ -44,6 +45,10 @@ def apply(order: Order) -> Outcome:
     listing = "".join(sorted(f"{file.name}\0{file.digest}\0" for file in files))
     digest = hashlib.sha256(os.fsencode(listing)).hexdigest()[:32]
     return Outcome({"path": path, "digest": digest}, {"written": written})
+
+
+def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
+    return None
 
 
 def release(order: Order) -> None:

@@ -4,6 +4,7 @@ Such a kind is a module in this package with:
 
 - `SLOW: bool`: whether `apply` may block, and so runs on a thread, outside the pass lock;
 - `apply(order: Order) -> Outcome`: idempotent; raises `ApplyError`;
+- `watches(spec, base) -> Watch | None`: the files after whose change it is applied again;
 - `release(order: Order) -> None`: the resource left a workspace that stays up.
 """
 
@@ -11,8 +12,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 
+class Watch(NamedTuple):
+    folder: str
+    patterns: Mapping[str, Any]
+    """`include`, `exclude` and `debounce`, as a watcher's spec has them."""
+
+
 class Watched(NamedTuple):
-    """The files that a spec's `include` and `exclude` match."""
+    """The files that a `Watch` matches."""
 
     stamp: str
     """Moves when one is written, touched, made or removed."""
@@ -47,7 +54,7 @@ class Order(NamedTuple):
     siblings: Callable[[], Mapping[str, Mapping[str, Any]]]
     """The rendered specs of the workspace's resources of this kind, by id, as far as they are known."""
     files: Watched | None = None
-    """For a kind whose spec has `include`. It is applied again after each batch of changes."""
+    """What its `watches` named."""
 
 
 class Outcome(NamedTuple):

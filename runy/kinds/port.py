@@ -15,7 +15,7 @@ from typing import Any
 from runy.documents.ancestry import checkout_around
 from runy.errors import RunyError
 from runy.kinds import probe
-from runy.kinds.interface import ApplyError, Order, Outcome
+from runy.kinds.interface import ApplyError, Order, Outcome, Watch
 from runy.store.leases import Choice, Holder, Ledger, as_choice
 
 SLOW = False
@@ -36,6 +36,10 @@ def apply(order: Order) -> Outcome:
         host = f"[{host}]"
     url = f"{order.spec.get('scheme') or 'http'}://{host}:{choice.value}"
     return Outcome({"value": choice.value, "url": url}, choice._asdict())
+
+
+def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
+    return None
 
 
 def release(order: Order) -> None:

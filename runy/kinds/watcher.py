@@ -1,6 +1,10 @@
 """A watcher publishes what has happened to the files that it matches."""
 
-from runy.kinds.interface import Order, Outcome
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from runy.kinds.interface import Order, Outcome, Watch
 
 SLOW = False
 
@@ -16,6 +20,10 @@ def apply(order: Order) -> Outcome:
     return Outcome(
         {"revision": memo["revision"], "digest": order.files.content, "changed": memo["changed"]}, memo
     )
+
+
+def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
+    return Watch(os.path.normpath(os.path.join(base, spec.get("cwd", ""))), spec)
 
 
 def release(order: Order) -> None:

@@ -10,12 +10,13 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from runy.documents.ancestry import checkout_around, holds
 from runy.kinds.git import TIMEOUT, Git, GitFailed
-from runy.kinds.interface import ApplyError, Order, Outcome
+from runy.kinds.interface import ApplyError, Order, Outcome, Watch
 from runy.kinds.paths import absolute_path
 from runy.store.files import names_in, read_bytes, remove
 from runy.store.locks import Lock
@@ -34,6 +35,17 @@ def apply(order: Order) -> Outcome:
         raise ApplyError(f"can't set up {error.filename or path}: {error.strerror}") from None
     except ValueError:
         raise ApplyError("the spec holds a character that can't be passed to git, such as NUL") from None
+
+
+def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
+    """Its branch, and not its HEAD: that moves in a rebase, and an apply then would switch it back."""
+    checkout = checkout_around(os.path.realpath(os.path.join(base, os.path.expanduser(spec.get("repo", "")))))
+    if checkout is None or "branch" not in spec:
+        return None
+    folder, name = os.path.split(os.path.normpath(f"{checkout.repository}/refs/heads/{spec['branch']}"))
+    # Any other name is no branch's, or would be taken for a pattern.
+    plain = holds(checkout.repository, folder) and not set(name) & set("*?[{!\\\0")
+    return Watch(folder, {"include": name}) if plain else None
 
 
 def release(order: Order) -> None:

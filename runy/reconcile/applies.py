@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from runy.documents.schema import as_text
@@ -20,7 +20,6 @@ from runy.render.model import Published
 from runy.render.renderer import Renderer
 from runy.render.secrets import hide
 from runy.store.resource import blank_applied, kind_of
-from runy.supervise.launch import folder_of
 
 if TYPE_CHECKING:
     from runy.store.records import Spec
@@ -43,6 +42,10 @@ class _Job:
         self.order = order
         self.result: Outcome | str | None = None
 
+    def is_for(self, order: Order) -> bool:
+        own, other = ((each.spec, each.files and each.files.stamp) for each in (self.order, order))
+        return own == other
+
     def run(self) -> None:
         try:
             self.result = kind_named(kind_of(self.order.id)).apply(self.order)
@@ -63,10 +66,16 @@ class Applies:
         self._jobs: dict[str, _Job] = {}
         self._siblings: dict[str, Mapping[str, Spec]] = {}
 
-    def verify_all(self) -> None:
-        """Has each resource applied again at its next visit, which changes only what has drifted."""
-        self._verified.clear()
-        self._failures.clear()
+    def verify(self, ids: Iterable[str]) -> None:
+        """Has these applied again in this pass, which changes only what has drifted."""
+        doubted = [id for id in ids if id in self._verified or id in self._failures]
+        self._verified.difference_update(doubted)
+        for id in doubted:
+            self._failures.pop(id, None)
+        self._renderer.touch(doubted)
+
+    def retry_failures(self) -> None:
+        self.verify(list(self._failures))
 
     def begin_pass(self) -> None:
         self._siblings.clear()
@@ -81,8 +90,8 @@ class Applies:
             )
             return self._result(visit, EDIT_WAITING if edited else None)
         try:
-            watch = spec if "include" in spec else None
-            files = self._watches.look(entry.id, watch, folder_of(spec, base), content=True)
+            watch = kind_named(kind_of(entry.id)).watches(spec, base)
+            files = self._watches.look(entry.id, watch, content=True)
         except ValueError as problem:
             return self._result(visit, None, str(problem))
         change = _change(entry, spec, base, files)
@@ -121,21 +130,21 @@ class Applies:
         self._verified.add(id)
         if result.memo != entry.files.memo():
             entry.files.write_memo(result.memo)
-        if change or not entry.applied or result.status != entry.applied["status"]:
+        if not entry.applied or (entry.applied["spec"], entry.applied["status"]) != (spec, result.status):
             self._ledger.act("apply", id, change or "it had drifted")
         self._commit(visit, spec, base, files, result)
         return self._result(visit, None)
 
     def _run(self, order: Order) -> Outcome | str | None:
-        """None while a slow one is under way. The result for an older spec is dropped."""
+        """None while a slow one is under way. The result for an older spec or older files is dropped."""
         job = self._jobs.get(order.id)
-        if job is None or (job.result and job.order.spec != order.spec):
+        if job is None or (job.result and not job.is_for(order)):
             job = self._jobs[order.id] = _Job(order)
             if kind_named(kind_of(order.id)).SLOW:
                 threading.Thread(target=job.run).start()
             else:
                 job.run()
-        if job.result is None or job.order.spec != order.spec:
+        if job.result is None or not job.is_for(order):
             return None
         return self._jobs.pop(order.id).result
 

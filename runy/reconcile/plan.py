@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from runy.documents.model import as_list
 from runy.kinds.interface import Watched
 from runy.store.resource import LIVE_STATES
 
@@ -174,8 +175,9 @@ def _trigger(facts: Facts, applied: Applied) -> str | None:
         return _file_cause(watched)
     if desired is None:
         return None
-    if desired.spec.get("restart_on") != applied["spec"].get("restart_on"):
-        return "a value in restart_on changed"
+    values = (dict(enumerate(as_list(spec.get("restart_on")))) for spec in (applied["spec"], desired.spec))
+    if moved := differing(*values):
+        return f"the value of restart_on[{moved[0]}] changed"
     if (desired.env_under, desired.env_over) != (applied["env_under"], applied["env_over"]):
         before = {**applied["env_under"], **facts.snapshot, **applied["env_over"]}
         after = {**desired.env_under, **facts.snapshot, **desired.env_over}
@@ -200,7 +202,7 @@ def _file_cause(watched: Watched) -> str:
     return f"{watched.changed[0]}{' and more' * (len(watched.changed) > 1)} changed"
 
 
-def differing(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+def differing(before: Mapping[Any, Any], after: Mapping[Any, Any]) -> list[Any]:
     return sorted(key for key in before.keys() | after.keys() if before.get(key, ...) != after.get(key, ...))
 
 

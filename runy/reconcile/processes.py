@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from runy.documents.model import KeyPath, as_list, env_files
 from runy.documents.schema import as_text
-from runy.kinds.interface import Watched
+from runy.kinds.interface import Watch, Watched
 from runy.reconcile.env_files import EnvFileProblem
 from runy.reconcile.keepers import Keepers
 from runy.reconcile.ledger import Entry, Ledger
@@ -145,11 +145,11 @@ class Processes:
 
     def _watched(self, entry: Entry, desired: Desired | None) -> Watched | None:
         process = desired or (entry.applied and _as_desired(entry.applied))
-        if not process:
-            return None
+        if not process or "watch" not in process.spec:
+            return self._watches.look(entry.id, None, content=False)
         try:
-            folder = folder_of(process.spec, process.base)
-            return self._watches.look(entry.id, process.spec.get("watch"), folder, content=process.task)
+            watch = Watch(folder_of(process.spec, process.base), process.spec["watch"])
+            return self._watches.look(entry.id, watch, content=process.task)
         except ValueError as problem:
             raise _Unusable(("watch",), problem) from None
 

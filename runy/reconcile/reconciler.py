@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,8 +27,6 @@ class Reconciler:
     def __init__(
         self, store: Store, start_keeper: Callable[[str], None] | None = None, *, dry: bool = False
     ) -> None:
-        # At the usual threshold, a large workspace spends a third of a pass in full collections.
-        gc.set_threshold(20_000, 20, 100)
         self.store = store
         self.ledger = ledger = Ledger(store, dry=dry)
         self.sources = sources = Sources(store)
@@ -80,7 +77,7 @@ class Reconciler:
                 raise
             finally:
                 self.ledger.flush()
-            wishes.reply(busy=self.busy)
+            wishes.reply(self.renderer.variables_named, busy=self.busy)
 
     def _answers(self) -> bool:
         """Requests are the daemon's. Without one, they go to any pass that can carry all of them out."""
@@ -99,6 +96,9 @@ class Reconciler:
         self._claim()
         self._load(wishes)
         self.renderer.touch(wishes.take_ids(membership.active, self.renderer.reads))
+        for id, signal in wishes.signals.items():
+            # Deleting a data folder and restarting its process is how one starts afresh.
+            self._visitor.applies.verify(self.renderer.reads.get(id, ()) if signal == "restart" else ())
         self._may_end |= was_up or is_up(ledger.record) or wishes.any("down", "up", "hold")
         if is_up(ledger.record) and not was_up:
             membership.erase_the_departed()
@@ -127,7 +127,9 @@ class Reconciler:
             if is_up(ledger.record) and not stored and not ledger.dry:
                 self.store.write_snapshot(sources.snapshot)
         if thorough:
-            self._visitor.applies.verify_all()
+            self._visitor.applies.verify(ledger.entries)
+        elif wishes.want_fresh_look:
+            self._visitor.applies.retry_failures()
         if foreign or wishes.want_fresh_look:
             self.watches.notice(None)
             frozen = self.is_daemon and not self.files_changed and not sources.loaded.settings.follow

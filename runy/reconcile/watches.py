@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from runy.documents.model import as_list
 from runy.durations import seconds
-from runy.kinds.interface import Watched
+from runy.kinds.interface import Watch, Watched
 from runy.reconcile.bursts import Burst
 from runy.reconcile.ledger import Ledger
-
-if TYPE_CHECKING:
-    from runy.store.records import Spec
 
 _NAMED_CHANGES = 100
 
@@ -59,14 +56,15 @@ class Watches:
         self._occasions: dict[str, str] = {}
         self.folders_changed = False
 
-    def look(self, id: str, watch: Spec | None, folder: str, *, content: bool) -> Watched | None:
-        """Has the resource watch what a `watch` or a watcher's spec says. Raises ValueError at a bad glob."""
-        if not watch:
+    def look(self, id: str, watch: Watch | None, *, content: bool) -> Watched | None:
+        """Has the resource watch these files from now on. Raises ValueError at a bad glob."""
+        if watch is None:
             self.drop(id)
             return None
-        include = tuple(as_list(watch.get("include", "**")))
-        shared = self._subscribe(id, Patterns(folder, include, tuple(as_list(watch.get("exclude")))))
-        burst, quiet = shared.bursts[id], seconds(watch["debounce"]) if "debounce" in watch else None
+        folder, keys = watch
+        include, exclude = (tuple(as_list(keys.get(key))) for key in ("include", "exclude"))
+        shared = self._subscribe(id, Patterns(folder, include, exclude))
+        burst, quiet = shared.bursts[id], seconds(keys["debounce"]) if "debounce" in keys else None
         wait = burst.remaining(quiet)
         # watchfiles drops what happens between two batches, and a large burst spans several.
         if not wait and burst.end() and not shared.scanned and self._take(shared, None):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from runy.errors import RunyError, UsageError
@@ -11,7 +11,7 @@ from runy.reconcile.plan import Wish, differing
 from runy.reconcile.sources import Sources, snapshot_of
 from runy.render.graph import closure
 from runy.store.identity import live_pid
-from runy.store.ids import require_namespace, select
+from runy.store.ids import is_glob, require_namespace, select
 from runy.store.requests import answer
 from runy.store.resource import LIVE_STATES, kind_of
 from runy.store.workspace import is_up
@@ -70,9 +70,12 @@ class Wishes:
             if starting or request["verb"] == "reload":
                 before, sources.snapshot = sources.snapshot, snapshot_of(request["environment"])
                 changed = differing(before["variables"], sources.snapshot["variables"])
-                self._changed_variables[ticket] = [name for name in changed if name != "PWD"]
+                self._changed_variables[ticket] = [] if starting else changed
                 ledger.store.write_snapshot(sources.snapshot)
                 ledger.rebooted = False
+            elif request["verb"] in _STARTS_WORKSPACE:
+                offered = snapshot_of(request["environment"])["variables"]
+                self._changed_variables[ticket] = differing(sources.snapshot["variables"], offered)
 
     def take_switches(self) -> None:
         record, known = self._ledger.record, self._sources.loaded.namespaces
@@ -105,9 +108,10 @@ class Wishes:
                 self.signals.update(
                     dict.fromkeys(processes, "stop" if request["verb"] == "stop" else "restart")
                 )
-                reply["notes"] += [
-                    f"{id} is a {kind_of(id)}, which ignores signals" for id in ids if id not in processes
-                ]
+                # A glob catches a process's port too, which is no news.
+                if not processes or not any(map(is_glob, request["ids"])):
+                    others = (id for id in ids if kind_of(id) != "process")
+                    reply["notes"] += [f"{id} is a {kind_of(id)}, which ignores signals" for id in others]
         return concerned
 
     def _select(self, request: Request, active: Collection[str]) -> list[str]:
@@ -146,7 +150,7 @@ class Wishes:
         wish: Start = "again" if request.get("again") else "ensure"
         record["starts"] = starts | record["starts"] | dict.fromkeys(named, wish)
 
-    def reply(self, *, busy: bool) -> None:
+    def reply(self, variables_named: Callable[[], set[str]], *, busy: bool) -> None:
         ledger = self._ledger
         for ticket, request in self._requests.items():
             reply = self._replies[ticket]
@@ -155,8 +159,14 @@ class Wishes:
                 self._report_signals(request, reply)
             else:
                 reply["generations"] = ledger.awaited
+            changed = [name for name in self._changed_variables.get(ticket, ()) if name != "PWD"]
             if request["verb"] == "reload":
-                self._report_environment(self._changed_variables[ticket], reply)
+                self._report_environment(changed, reply)
+            elif changed and (ignored := sorted(variables_named().intersection(changed))):
+                reply["notes"].append(
+                    f"the workspace keeps its first environment, not your {', '.join(ignored)}; "
+                    "`runy signal workspace restart` takes yours"
+                )
             answer(ticket, request, reply)
 
     def _report_signals(self, request: Request, reply: Reply) -> None:

@@ -24,6 +24,7 @@ class Links(NamedTuple):
     reads: tuple[str, ...]
     """Resources that don't exist are among them, so that their arrival is noticed."""
     finishers: frozenset[str]
+    variables: tuple[str, ...]
     error: str | None
 
 
@@ -55,7 +56,7 @@ def link(resource: Resource, world: World) -> Links:
             slots[path] = Slot(template, finder.follow(template))
         except ExpressionError as problem:
             error = error or located(resource, path, problem)
-    return Links(slots, tuple(finder.reads), frozenset(finder.finishers), error)
+    return Links(slots, tuple(finder.reads), frozenset(finder.finishers), tuple(finder.variables), error)
 
 
 class Finder:
@@ -67,6 +68,7 @@ class Finder:
         self._constants = Scope(world.catalog.constants, namespace, None, resource)
         self.reads: dict[str, None] = {}
         self.finishers: set[str] = set()
+        self.variables: set[str] = set()
 
     def follow(self, template: Template) -> tuple[str, ...]:
         """Returns the resources whose status it names."""
@@ -85,7 +87,9 @@ class Finder:
                     fields = self._constants.get(root)
                     if path:
                         fields.get(path[0])
-                elif root != "env":
+                elif root == "env":
+                    self.variables.update(path[:1])
+                else:
                     self._resource(root, path, statuses)
         return tuple(statuses)
 

@@ -80,6 +80,9 @@ class Renderer:
         """Whether some expression names its `exit_code` or `successes`."""
         return self._named_as_finisher[id] > 0
 
+    def variables_named(self) -> set[str]:
+        return {name for links in self._links.values() for name in links.variables}
+
     def publish(self, id: str, published: Published | None) -> None:
         if self.world.statuses.get(id) != published:
             if published is None:

@@ -32,6 +32,10 @@ def require_namespace(name: str, known: Collection[str]) -> None:
         raise UsageError(f"there is no namespace {name}{hint}")
 
 
+def is_glob(pattern: str) -> bool:
+    return any(sign in pattern for sign in "*?[")
+
+
 def in_namespace(ids: Iterable[str], namespace: str | None) -> list[str]:
     return [id for id in ids if namespace is None or id.startswith(f"{namespace}/")]
 
@@ -39,7 +43,7 @@ def in_namespace(ids: Iterable[str], namespace: str | None) -> list[str]:
 def _named(pattern: str, ids: Collection[str], namespace: str | None) -> list[str]:
     depth = pattern.count("/")
     near = ids if depth > 1 or namespace is None else in_namespace(ids, namespace)
-    if any(sign in pattern for sign in "*?["):
+    if is_glob(pattern):
         from fnmatch import fnmatchcase
 
         found = [id for id in near if fnmatchcase(_tail(id, depth), pattern)]

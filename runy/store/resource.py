@@ -159,6 +159,9 @@ class ResourceFiles:
     def write_status(self, status: Status) -> None:
         write_json(f"{self.folder}/status.json", status)
 
+    def remove_status(self) -> None:
+        remove(f"{self.folder}/status.json")
+
     def detail(self) -> Detail | None:
         detail: Detail | None = read_json(
             f"{self.folder}/detail.json", "crashes", "check", "last_exit", "cause"

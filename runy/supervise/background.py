@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import select
 import signal
+from functools import cache
 
 from runy import linux
 
@@ -17,6 +18,7 @@ _LEAVE = (signal.SIGTERM, signal.SIGINT)
 
 def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
     """Runs `main` in a new session, with none of the caller's descriptors or signal settings but `keep`."""
+    ignored = _ignored_signals()
     pid = os.fork()
     if pid:
         return pid
@@ -26,9 +28,8 @@ def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
         os.chdir("/")
         signal.set_wakeup_fd(-1)
         _close_descriptors(set(keep))
-        for number in range(1, signal.NSIG):
-            if signal.getsignal(number) not in (signal.SIG_DFL, None) and number not in _PYTHON_IGNORES:
-                signal.signal(number, signal.SIG_DFL)
+        for number in ignored:
+            signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         main()
         code = 0
@@ -36,8 +37,11 @@ def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
         os._exit(code)
 
 
-# So that a closed pipe or a size limit is an exception. `Popen` restores both for a child.
-_PYTHON_IGNORES = (signal.SIGPIPE, signal.SIGXFSZ)
+@cache
+def _ignored_signals() -> list[int]:
+    """Those that the caller left ignored. Python ignores two itself, which `Popen` restores for a child."""
+    numbers = signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}
+    return [number for number in numbers if signal.getsignal(number) is signal.SIG_IGN]
 
 
 def _close_descriptors(keep: set[int]) -> None:

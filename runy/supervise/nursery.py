@@ -30,6 +30,7 @@ def start_keeper(files: ResourceFiles, epoch: str | None = None) -> int | None:
     from runy.supervise.tenure import Tenure
 
     def keep() -> None:
+        gc.set_threshold(700)  # A keeper has few objects, and memory matters more to it than time.
         set_title(f"runy-supervise {files.id}")
         try:
             Keeper(files, Tenure(files, lock)).serve()

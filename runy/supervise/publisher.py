@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 
 from runy.store.events import append_events, event
-from runy.store.files import remove
 from runy.store.resource import FIRST_STATUS
 
 TYPE_CHECKING = False
@@ -45,7 +44,7 @@ class Publisher:
             if self.status != self._written:
                 # No status is better than a stale one, and the room that it frees may take the new one.
                 with suppress(OSError):
-                    remove(f"{self._files.folder}/status.json")
+                    self._files.remove_status()
                     self._written = None
                     self._write_status()
             return False
