@@ -7,6 +7,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import TextIO
 
 _CODES = {"good": "32", "busy": "33", "bad": "31", "quiet": "2", "bold": "1"}
@@ -42,6 +43,11 @@ def harmless(text: str) -> str:
 def say(message: str) -> None:
     sys.stdout.flush()
     print(harmless(message), file=sys.stderr, flush=True)
+
+
+def say_all(messages: Iterable[str]) -> None:
+    for message in messages:
+        say(message)
 
 
 def complain(message: str) -> None:

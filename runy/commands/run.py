@@ -6,6 +6,7 @@ stops what no `up` and no other `run` wants.
 """
 
 import os
+import shlex
 import signal
 import subprocess
 
@@ -14,7 +15,7 @@ from runy.cli.interruption import Interruption
 from runy.cli.journals import Journals, Printer
 from runy.cli.programs import CannotRun
 from runy.cli.progress import Progress, settle_showing_progress
-from runy.cli.text import complain
+from runy.cli.text import complain, say_all
 from runy.control.actions import hold, release
 from runy.control.board import Board
 from runy.control.choosing import choose_process
@@ -44,6 +45,12 @@ def _interrupt(number: int) -> None:
 def run(call: Call) -> int:
     if not call.command and (call.command is not None or call.like or len(call.ids) != 1):
         raise UsageError("name one task, or give a command after `--`")
+    if call.command and call.command[0].startswith("-"):
+        like = call.like or (call.ids[0] if call.ids else "ID")
+        raise UsageError(
+            "a task takes no arguments, and what follows `--` is a whole command: "
+            f"runy run --as {like} -- PROGRAM {shlex.join(call.command)}"
+        )
     store = call.store()
     interruption = Interruption()
     interruption.on_signal = _interrupt
@@ -61,7 +68,7 @@ def _run_task(store: Store, call: Call) -> int:
     task = TaskRun(store.resource(id))
     journals = Journals(store, Printer("raw", lambda line: task.covers(line.time)))
     journals.include([id], 0)
-    hold(store, [id], None, again=True)
+    say_all(hold(store, [id], None, again=True)["notes"])
     board = Board(store, follow=True)
     begun = Begun(board, task)
     Progress(begun.needs, lines=False).accompany(Wait(board, [begun]), call.timeout)
@@ -85,8 +92,9 @@ def _run_command(store: Store, call: Call, interruption: Interruption) -> int:
         board = Board(store, fresh=True)
         like = choose_process(board.record, call.like, call.namespace)
         patterns += [id for id in board.row(like).render["reads"] if patterns and id in board.ids]
-    ids = hold(store, patterns, call.namespace, again=False)["ids"]
-    settle_showing_progress(Board(store, follow=True), ids, call.timeout)
+    reply = hold(store, patterns, call.namespace, again=False)
+    say_all(reply["notes"])
+    settle_showing_progress(Board(store, follow=True), reply["ids"], call.timeout)
     place = surroundings_of(store, like, None) if like else None
     folder, environment = (place.folder, place.environment) if place else (None, None)
     try:

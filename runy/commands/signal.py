@@ -5,7 +5,7 @@ A stop lasts until a restart, a changed spec, `runy up ID` or `runy down`. Other
 """
 
 from runy.cli.arguments import Call, Parser
-from runy.cli.text import say
+from runy.cli.text import say, say_all
 from runy.control.actions import restart_workspace, send_signal
 from runy.errors import UsageError
 from runy.store.workspace import Store, is_up
@@ -32,8 +32,7 @@ def run(call: Call) -> int:
     store = call.store()
     if call.ids == ["workspace"]:
         return _signal_workspace(store, call)
-    for note in send_signal(store, call.ids, call.namespace, call.signal, wait=not call.no_wait)["notes"]:
-        say(note)
+    say_all(send_signal(store, call.ids, call.namespace, call.signal, wait=not call.no_wait)["notes"])
     return 0
 
 
@@ -42,8 +41,7 @@ def _signal_workspace(store: Store, call: Call) -> int:
 
     if call.signal == "stop":
         raise UsageError("the workspace takes only restart; `runy down` stops it")
-    for note in restart_workspace(store, wait=not call.no_wait)["notes"]:
-        say(note)
+    say_all(restart_workspace(store, wait=not call.no_wait)["notes"])
     record = store.current()
     if not is_up(record):
         say("the workspace is down; `runy up` starts it")

@@ -6,7 +6,7 @@ It starts the daemon if none runs, tries failed processes again, and returns onc
 import sys
 
 from runy.cli.arguments import Call, Parser
-from runy.cli.text import say
+from runy.cli.text import say, say_all
 from runy.control.actions import await_effects, bring_up, take_down
 from runy.store.workspace import Store, is_up
 
@@ -19,6 +19,7 @@ def arguments(parser: Parser) -> None:
         "-f", "--foreground", action="store_true", help="stream the journals; go down on Ctrl-C or TERM"
     )
     parser.add_timeout()
+    parser.hints = dict.fromkeys(("-d", "--detach"), "; the stack runs in the background by default")
 
 
 def run(call: Call) -> int:
@@ -26,6 +27,7 @@ def run(call: Call) -> int:
     if call.foreground:
         return _in_foreground(store, call)
     reply = bring_up(store, call.ids, call.namespace)
+    say_all(reply["notes"])
     from runy.cli.listing import listing_lines, say_problems
     from runy.control.board import Board
 
@@ -54,7 +56,7 @@ def _in_foreground(store: Store, call: Call) -> int:
     journals = Journals(store, printer)
     journals.include([WORKSPACE, *(id for id in store.ids_with_folders() if "/process/" in id)], 0)
     interruption = Interruption()
-    bring_up(store, call.ids, call.namespace)
+    say_all(bring_up(store, call.ids, call.namespace)["notes"])
     try:
         board = Board(store, follow=True)
         urls: dict[str, str] = {}

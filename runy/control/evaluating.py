@@ -68,7 +68,10 @@ class Question:
             return self._template.render(self._current_scope())
         except Unavailable as gap:
             what = f"{self.text} is null" if gap.null else f"{', '.join(gap.wants)} is not published"
-            raise RunyError(f"{what}; `runy why {gap.wants[0].rpartition('.')[0]}` says why") from None
+            hint = f"`runy why {gap.wants[0].rpartition('.')[0]}` says why"
+            if not is_up(self._store.current()):
+                hint = "the workspace is down, and `runy up` starts it"
+            raise RunyError(f"{what}; {hint}") from None
         except ExpressionError as problem:
             raise _refusal(problem) from None
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from runy.store.records import Explanation, Step
 
 _BLAME_ORDER = ("failed", "pending", "moving", "settled")
+_BLAME_AMONG_EQUALS = {"stopped": 0, "idle": 0, None: 2}
 _LONGEST_CHAIN_SHOWN = 12
 _LONGEST_LINE = 300
 
@@ -56,8 +57,13 @@ def _blamed(board: Board, id: str) -> str | None:
     if id not in board.ids or not board.up or standing(board.row(id)) != "pending":
         return None
 
-    def rank(other: str) -> int:
-        return _BLAME_ORDER.index(standing(board.row(other))) if other in board.ids else 0
+    def rank(other: str) -> tuple[int, int]:
+        if other not in board.ids:
+            return 0, 0
+        row = board.row(other)
+        # Behind a computed name, all that it reads is suspect. A process that doesn't run is the likeliest.
+        state = (row.status or {}).get("state")
+        return _BLAME_ORDER.index(standing(row)), _BLAME_AMONG_EQUALS.get(state, 1)
 
     return min(blockers(board.row(id)), key=rank, default=None)
 
@@ -73,8 +79,9 @@ def _says(board: Board, id: str) -> str:
         )
     row = board.row(id)
     render, state = row.render, _state(row)
+    meanwhile = f"; meanwhile it {state}" if row.status and row.files.is_process else ""
     if render["error"]:
-        return f"is in Error: {render['error']}" + (f"; meanwhile it {state}" if row.status else "")
+        return f"is in Error: {render['error']}{meanwhile}"
     if not board.up:
         return "is down; `runy up` starts the workspace"
     if not render["wanted"]:
@@ -82,8 +89,18 @@ def _says(board: Board, id: str) -> str:
     due = f" ({render['due']})" if render["due"] else ""
     if render["waiting_on"]:
         waits = ", ".join(map(short_wait, render["waiting_on"]))
-        return f"is Pending: it waits for {waits}{due}" + (f"; meanwhile it {state}" if row.status else "")
-    return state + due
+        return f"is Pending: it waits for {waits}{due}{meanwhile}"
+    return state + due + _cache_hint(board, row)
+
+
+def _cache_hint(board: Board, row: Row) -> str:
+    """A cache knows a task's inputs only, so it also skips one whose output was deleted."""
+    if not (row.status and row.status.get("state") in ("failed", "backoff")):
+        return ""
+    for other in board.rows(id for id in row.render["reads"] if id in board.ids):
+        if other.status and other.status.get("state") == "exited" and not other.status["started_at"]:
+            return f"; {other.id} was skipped as cached, so if what it made is gone: `runy run {other.id}`"
+    return ""
 
 
 def _state(row: Row) -> str:
@@ -91,7 +108,7 @@ def _state(row: Row) -> str:
     if status is None:
         return "has not been applied yet"
     if not row.files.is_process:
-        return "is ready" if row.render["condition"] != "Resolved" else f"is ready: {glance.detail}"
+        return f"is ready: {glance.detail}"
     detail, again = row.files.detail(), f"`runy signal {row.id} restart` starts it"
     ending = "; ".join(
         filter(None, (detail and detail["last_exit"] and f"it {detail['last_exit']}", status["error"]))

@@ -28,10 +28,13 @@ def test_text_is_printed_bare_and_the_rest_as_json(workspace, port):
 
 def test_what_is_not_published_is_exit_1_and_prints_nothing(workspace):
     done = get(workspace.write(stack(process("web"))), "process.web.status.pid", code=1)
-    assert (done.stdout, "runy why default/process/web" in done.stderr) == ("", True)
+    assert (done.stdout, "`runy up` starts it" in done.stderr) == ("", True)
     workspace.runy("reconcile")
     assert int(get(workspace, "process.web.status.pid").stdout) == workspace.status("web")["pid"]
-    assert "is null" in get(workspace, "process.web.status.exit_code", code=1).stderr
+    assert (
+        "is null; `runy why default/process/web`"
+        in get(workspace, "process.web.status.exit_code", code=1).stderr
+    )
     workspace.runy("down")
     get(workspace, "process.web.status.pid", code=1)
 

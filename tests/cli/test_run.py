@@ -144,3 +144,10 @@ def test_a_wrong_call_starts_nothing(workspace, port, words):
         "run", *words.split(), code=2
     )
     assert os.listdir(workspace.root) == ["runy.yaml"]
+
+
+def test_options_after_the_dashes_are_refused_before_the_task_runs_without_them(workspace):
+    workspace.write(stack(process("test", "touch ran", autostart=False)))
+    refusal = workspace.runy("run", "test", "--", "-k", "a b", code=2).stderr
+    assert "runy run --as test -- PROGRAM -k 'a b'" in refusal
+    assert not (workspace.root / "ran").exists()

@@ -4,6 +4,7 @@ import signal
 
 from tests.control.stacks import (
     SERVE,
+    port_named,
     process,
     stack,
 )
@@ -95,3 +96,28 @@ def test_a_killed_keeper_is_not_told_as_an_earlier_exit(workspace):
     os.kill(workspace.keeper("web"), signal.SIGKILL)
     workspace.until("web", state="failed")
     assert why(workspace, "web").startswith("default/process/web failed: its keeper was killed")
+
+
+def test_behind_a_computed_name_the_stopped_process_is_blamed_and_not_a_ready_port(workspace, port):
+    proxy = process(
+        "proxy",
+        needs=["${ ['a', 'b'].every(name => process[name].status.healthy) }"],
+        env={"PORT": "${ port.proxy.status.value }"},
+    )
+    workspace.write(stack(port_named("proxy", port), process("a"), process("b"), proxy)).up("--wait")
+    workspace.runy("signal", "b", "stop")
+    workspace.until("proxy", condition="Pending")
+    assert workspace.json("why", "proxy")["root_cause"] == "default/process/b"
+
+
+def test_a_failure_after_a_cached_task_was_skipped_says_how_to_run_that_task(workspace):
+    install = process("install", "touch installed", watch={"include": "deps", "cache": True})
+    web = process(
+        "web", f"cat installed && echo ready && {SERVE}", after=["install"], health={"log": "ready"}
+    )
+    workspace.write("", "deps").write(stack(install, web)).up("--wait").runy("down")
+    (workspace.root / "installed").unlink()
+    assert "`runy run default/process/install`" in workspace.runy("up", "--wait", code=1).stderr
+    workspace.runy("run", "install")
+    workspace.up("--wait").edit("cat installed", "false").until("web", state="failed")
+    assert "cached" not in why(workspace, "web")
