@@ -1,0 +1,2 @@
+vars:
+  replicas: [a, b, c]
