@@ -4,6 +4,8 @@ import re
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from runy.lists import as_list
+
 KINDS = ("process", "port", "folder", "worktree", "watcher")
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -142,13 +144,6 @@ class Broken(NamedTuple):
 class EnvFile(NamedTuple):
     path: str
     optional: bool
-
-
-def as_list(value: Any) -> list[Any]:
-    """The entries of a key that takes one value or a list."""
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
 
 
 def env_files(value: Any) -> tuple[EnvFile, ...]:

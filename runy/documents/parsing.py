@@ -13,7 +13,6 @@ from runy.documents.model import (
     Namespace,
     Rejected,
     Settings,
-    as_list,
     digest_of,
     env_files,
     excerpt,
@@ -24,6 +23,7 @@ from runy.documents.scalars import value_of
 from runy.documents.shapes import shape_of
 from runy.documents.tree import Node
 from runy.documents.validation import MAX_PROBLEMS, Check, dotted
+from runy.lists import as_list
 
 _OWNER_KEY = re.compile(r"^[ \t-]*+(?i:(kind|name))\s*+:", re.MULTILINE)
 _OWNER_LINE = re.compile(r"""^(kind|name): ++(["']?)([\w.:-]++)\2 *+(?: *+(?<= )#.*)?$""", re.MULTILINE)

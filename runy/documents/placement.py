@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from runy.documents.model import KINDS, KeyPath, as_list, name_problem
+from runy.documents.model import KINDS, KeyPath, name_problem
 from runy.documents.validation import dotted
 from runy.expressions import ExpressionError, has_expression, parse_template
+from runy.lists import as_list
 
 
 def written_problems(values: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from runy.documents.model import as_list
 from runy.kinds.interface import Watched
+from runy.lists import as_list
 from runy.store.resource import LIVE_STATES
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Desired(NamedTuple):
     """What a process would be applied with."""
 
     spec: Spec
-    """Text is text in it, and `env` is there, as one mapping."""
+    """Text is text in it, `env` is one mapping, and `health` a list."""
     base: str
     task: bool
     env_under: dict[str, str]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from runy.documents.model import KeyPath, as_list, env_files
+from runy.documents.model import KeyPath, env_files
 from runy.documents.schema import as_text
 from runy.kinds.interface import Watch, Watched
+from runy.lists import as_list
 from runy.reconcile.env_files import EnvFileProblem
 from runy.reconcile.keepers import Keepers
 from runy.reconcile.ledger import Entry, Ledger
@@ -20,7 +21,7 @@ from runy.render.renderer import Renderer
 from runy.render.secrets import hide
 from runy.store.resource import blank_applied
 from runy.supervise.endpoints import parse_endpoint
-from runy.supervise.launch import folder_of, own_variables
+from runy.supervise.launch import folder_of
 
 if TYPE_CHECKING:
     from runy.store.records import Applied, Spec
@@ -61,7 +62,8 @@ def remember_success(entry: Entry) -> None:
 def normalized(spec: Spec) -> Spec:
     """One spelling for what can be written in several, so that another spelling restarts nothing."""
     spec = as_text("process", spec)
-    spec["env"] = own_variables(spec)
+    spec["env"] = {name: value for layer in as_list(spec.get("env")) for name, value in layer.items()}
+    spec["health"] = as_list(spec.get("health"))
     if spec.get("restart") not in ("always", "on-failure"):
         spec.pop("restart", None)
     return spec
@@ -125,7 +127,7 @@ class Processes:
         if resource is None or rendered.spec is None:
             return None
         spec, base = normalized(rendered.spec), self._sources.base_of(resource)
-        for index, check in enumerate(as_list(spec.get("health"))):
+        for index, check in enumerate(spec["health"]):
             for kind in check.keys() & {"http", "tcp"}:
                 try:
                     parse_endpoint(kind, check[kind])

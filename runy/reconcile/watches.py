@@ -6,9 +6,9 @@ import os
 from collections.abc import Collection
 from typing import NamedTuple
 
-from runy.documents.model import as_list
 from runy.durations import seconds
 from runy.kinds.interface import Watch, Watched
+from runy.lists import as_list
 from runy.reconcile.bursts import Burst
 from runy.reconcile.ledger import Ledger
 

@@ -1,14 +1,15 @@
 """Where a `tcp` or `http` health check connects to."""
 
-from typing import NamedTuple
 
+class Endpoint:
+    """Not a NamedTuple, which would be the only thing that makes a keeper load `typing`."""
 
-class Endpoint(NamedTuple):
-    host: str
-    port: int
-    scheme: str = "tcp"
-    path: str = ""
-    login: str = ""
+    def __init__(self, host: str, port: int, scheme: str = "tcp", path: str = "", login: str = "") -> None:
+        self.host = host
+        self.port = port
+        self.scheme = scheme
+        self.path = path
+        self.login = login
 
 
 def parse_endpoint(kind: str, target: str) -> Endpoint:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 
-from runy.documents.model import as_list
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -21,11 +19,6 @@ def command_of(spec: Spec) -> list[str]:
 
 def folder_of(spec: Spec, base: str) -> str:
     return os.path.normpath(os.path.join(base, spec.get("cwd", "")))
-
-
-def own_variables(spec: Spec) -> dict[str, str | None]:
-    """The spec's `env` as one mapping, in which None unsets a variable."""
-    return {name: value for layer in as_list(spec.get("env")) for name, value in layer.items()}
 
 
 def environment_of(id: str, root: str, folder: str, *layers: Mapping[str, str | None]) -> dict[str, str]:

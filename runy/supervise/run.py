@@ -8,10 +8,10 @@ import time
 from functools import partial
 from subprocess import DEVNULL
 
-from runy.documents.model import as_list
 from runy.durations import seconds
+from runy.lists import as_list
 from runy.supervise.health import Health
-from runy.supervise.launch import SHELL, command_of, environment_of, folder_of, own_variables
+from runy.supervise.launch import SHELL, command_of, environment_of, folder_of
 from runy.supervise.tree import group_of, send
 
 TYPE_CHECKING = False
@@ -65,11 +65,9 @@ class Run:
     def start(self, root: str, snapshot: Mapping[str, str]) -> None:
         applied, spec = self.applied, self.applied["spec"]
         pager = {"PAGER": "cat"} if spec.get("tty", True) else {}
-        layers = applied["env_under"], snapshot, applied["env_over"], pager, own_variables(spec)
+        layers = applied["env_under"], snapshot, applied["env_over"], pager, spec["env"]
         self._environment = environment_of(applied["id"], root, self._folder, *layers)
-        self.health = Health(
-            self, as_list(spec.get("health")), as_list(applied["shown"].get("health")) or [""]
-        )
+        self.health = Health(self, spec["health"], as_list(applied["shown"].get("health")) or [""])
         self.tree.on_orphan_exit = self._orphan_exited
         spawn = partial(self.tree.spawn, command_of(spec), self._environment, self._exited, cwd=self._folder)
         try:
