@@ -6,6 +6,7 @@ from runy.control.asking import ask
 from runy.control.board import Board
 from runy.control.goals import MET, Verdict
 from runy.control.pacing import Pace
+from runy.control.settling import blockers
 from runy.errors import RunyError, TimedOut
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from runy.control.goals import Changed, Goal
+    from runy.store.records import Status
     from runy.store.workspace import Store
 
 _OUTPUT_LINES = 20
@@ -65,15 +67,32 @@ class Wait:
 
     def _confirmed(self, verdict: Verdict) -> Verdict:
         """No pass may have reacted yet to what was read here, so a verdict must outlast one."""
-        store, busy = self._board.store, False
+        board, busy, started = self._board, False, False
+        grounds = self._grounds(verdict)
         if self._run_passes:
             self._run_passes()
-        elif store.daemon():
-            busy = ask(store, {"verb": "sync"})["busy"]
-        again = self._look(self._board.refresh())
-        if (again.state, again.culprit) != (verdict.state, verdict.culprit):
+        elif board.store.daemon():
+            reply = ask(board.store, {"verb": "sync"})
+            busy, started = reply["busy"], bool(reply["generations"])
+        changed = board.refresh()
+        # No event tells of a new run until its keeper has reported it.
+        if started or verdict.state == "lost":
+            board.reload()
+            changed = None
+        again = self._look(changed)
+        if (again.state, again.culprit, self._grounds(again)) != (verdict.state, verdict.culprit, grounds):
             return Verdict("open", culprit=again.culprit, message=again.message or _BUSY.message)
         return _BUSY if busy and self._until_quiet and again.state == "met" else again
+
+    def _grounds(self, verdict: Verdict) -> dict[str, Status | None]:
+        """The statuses that a lost verdict's culprit waits for. A task can run anew between two looks."""
+        if verdict.state != "lost" or not verdict.culprit:
+            return {}
+        from runy.render.graph import closure
+
+        board = self._board
+        behind = closure([verdict.culprit], lambda id: blockers(board.row(id)) if id in board.ids else ())
+        return {id: board.row(id).status for id in behind if id in board.ids and id != verdict.culprit}
 
     def _report(self, verdict: Verdict) -> str:
         from runy.control.explaining import as_lines, explain

@@ -9,6 +9,7 @@ from tests.control.stacks import (
     process,
     stack,
 )
+from tests.harness import PATIENCE
 
 
 def test_each_way_of_being_settled_ends_the_wait(workspace, port):
@@ -113,3 +114,19 @@ def test_down_ends_a_wait(workspace):
 def test_with_no_daemon_it_says_that_nobody_will_start_the_rest(workspace):
     workspace.write(stack(process("build", gated("go")), process("web", after=["build"]))).runy("reconcile")
     assert "no daemon" in workspace.write("", "go").runy("wait", code=1).stderr
+
+
+@pytest.mark.parametrize("start", [["up"], ["reconcile", "--up"]], ids=["daemon", "cron"])
+@pytest.mark.parametrize("last_work", ["true", "sleep 0.02", "sleep 0.05"])
+def test_a_wait_sees_out_the_second_run_of_installs_that_make_a_file_which_they_watch(
+    workspace, start, last_work
+):
+    names = [f"install{number}" for number in range(6)]
+    installs = [
+        process(name, f"echo made > {name}.lock; {last_work}", watch={"include": f"{name}.lock"})
+        for name in names
+    ]
+    workspace.write(stack(*installs, *(process(f"after-{name}", after=[name]) for name in names)))
+    workspace.runy(*start, "--wait", "--timeout", PATIENCE)
+    rows = workspace.rows()
+    assert {rows[f"default/process/{name}"]["status"]["successes"] for name in names} == {2}
