@@ -6,6 +6,8 @@ import errno
 import socket
 from functools import cache
 
+from runy.linux import kernel_table
+
 # Linux needs only the wildcards. The BSDs let a wildcard be bound beside a listener on one address.
 _ADDRESSES = (
     (socket.AF_INET, "0.0.0.0"),
@@ -38,7 +40,7 @@ def only_lingers(port: int) -> bool:
     Linux refuses to bind over those if their server didn't set SO_REUSEADDR.
     """
     ending = b":%04X" % port
-    rows = [line.split() for name in ("tcp", "tcp6") for line in _kernel_table(f"/proc/net/{name}")]
+    rows = [line.split() for name in ("tcp", "tcp6") for line in kernel_table(f"net/{name}")]
     inodes = {row[9] for row in rows if len(row) > 9 and row[1].endswith(ending)}
     return inodes == {b"0"}
 
@@ -59,15 +61,7 @@ def listener(port: int) -> str:
 @cache
 def default_range() -> range:
     """Ports that the kernel doesn't give to outgoing connections, if it leaves enough of those."""
-    words = b" ".join(_kernel_table("/proc/sys/net/ipv4/ip_local_port_range")).split()
+    words = b" ".join(kernel_table("sys/net/ipv4/ip_local_port_range")).split()
     low, high = map(int, words) if len(words) == 2 else (49152, 65535)
     below, above = range(_USUAL_RANGE.start, min(low, _USUAL_RANGE.stop)), range(high + 1, 65536)
     return next((ports for ports in (below, above) if len(ports) >= 1000), _USUAL_RANGE)
-
-
-def _kernel_table(path: str) -> list[bytes]:
-    try:
-        with open(path, "rb") as file:
-            return file.readlines()
-    except OSError:
-        return []

@@ -8,11 +8,11 @@
 #   runy down
 kind: port
 name: postgres
-spec: {preferred: 5440}
+spec: {preferred: 5440, scheme: postgres}
 ---
 kind: port
 name: redis
-spec: {preferred: 6390}
+spec: {preferred: 6390, scheme: redis}
 ---
 kind: port
 name: api
