@@ -14,7 +14,7 @@ from runy.errors import RunyError, UsageError
 from runy.store.ids import select
 from runy.store.resource import ResourceFiles
 from runy.store.workspace import refuse_newer
-from runy.supervise.nursery import start_keeper
+from runy.supervise.nursery import start_keepers
 
 _START_TIMEOUT = 30.0
 
@@ -51,9 +51,9 @@ def run(call: Call) -> int:
             raise UsageError("--foreground takes one process")
         return _keep_here(store.resource(next(iter(ids))), record["epoch"])
     before = {files: files.status() for files in processes}
-    keepers = {files: pid for files in processes if (pid := start_keeper(files, record["epoch"]))}
+    keepers = start_keepers(processes, record["epoch"])
     pace = Pace(_START_TIMEOUT)
-    for files, pid in keepers.items():
+    for pid, files in keepers.items():
         while files.status() == before[files] and not _has_ended(pid):
             pace.pause(f"the keeper of {files.id}")
     return 0
@@ -78,7 +78,7 @@ def _keep_here(files: ResourceFiles, epoch: str) -> int:
     interruption = Interruption()
     if keeper := files.keeper():
         raise RunyError(f"{files.id} already has a keeper (pid {keeper})")
-    pid = start_keeper(files, epoch)
+    pid = next(iter(start_keepers([files], epoch)), None)
     if pid is None:
         say(f"{files.id} is not due to run")
         return 0

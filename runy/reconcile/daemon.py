@@ -27,8 +27,6 @@ _RESCAN_SECONDS = 15.0
 """Some file systems report no changes. Large trees are scanned less often: a thousandth of the time."""
 _QUIET_SECONDS = 0.3
 """How long nothing must have happened before it turns to what can wait."""
-_LULL_SECONDS = 0.02
-_LATEST_FOLLOWING = 0.5
 _RETRY_SECONDS = 1.0
 _NEVER = float("inf")
 
@@ -55,8 +53,6 @@ class Daemon:
         self._next_sweep = time.monotonic() + _SWEEP_SECONDS
         self._next_chores = time.monotonic() + _QUIET_SECONDS
         self._next_rescan = time.monotonic() + _RESCAN_SECONDS
-        self._began = time.monotonic()
-        self._settles_in_at = self._began + _LULL_SECONDS
         self._failure = ""
         self.reconciler = Reconciler(store, start_keeper)
         self.reconciler.is_daemon = True
@@ -87,18 +83,17 @@ class Daemon:
         reconciler = self.reconciler
         until = self._pass()
         set_title("runy-reconcile --watch")
+        self._follower.start()
         while not self._sleeper.leaving and self._in_place():
             if reconciler.has_ended:
                 return
-            soonest = min(until, self._next_sweep, self._next_chores, self._settles_in_at)
+            soonest = min(until, self._next_sweep, self._next_chores)
             signals = self._sleeper.sleep(soonest - time.monotonic())
             now = time.monotonic()
             reconciler.files_changed |= signal.SIGHUP in signals
             if signals or now >= until:
                 self._next_chores = now + _QUIET_SECONDS
                 until = self._pass()
-            if self._settles_in_at < _NEVER:
-                self._settle_in(busy=bool(signals or reconciler.ledger.awaited))
             if now >= self._next_sweep:
                 self._next_sweep = now + _SWEEP_SECONDS
                 until = self._pass(sweep=True, rescan=now >= self._next_rescan)
@@ -108,15 +103,6 @@ class Daemon:
                 self._next_chores = _NEVER
                 reconciler.save_caches()
                 preload()
-
-    def _settle_in(self, *, busy: bool) -> None:
-        """Loading watchfiles would take the processor from the first starts, so it waits for a lull."""
-        now = time.monotonic()
-        if busy and now < self._began + _LATEST_FOLLOWING:
-            self._settles_in_at = now + _LULL_SECONDS
-        elif now >= self._settles_in_at:
-            self._settles_in_at = _NEVER
-            self._follower.start()
 
     def _pass(self, *, sweep: bool = False, rescan: bool = False) -> float:
         """Returns when the next one is due. One that fails is tried again: the disk may be full for now."""

@@ -8,14 +8,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from runy.documents.ancestry import lineage
+from runy.extensions import compiled_module
 
 if TYPE_CHECKING:
     from watchfiles._rust_notify import RustNotify
 
-_STEP_MS = 15
+_STEP_MS = 20
 """A batch ends when a step brings nothing new. Shorter steps cost idle CPU, since watchfiles polls."""
 _LONGEST_BATCH_MS = 100
-_LOOK_UP_MS = 100
+_LOOK_UP_MS = 200
 """How often it looks for new folders to watch. watchfiles' stop event would drop the changes in hand."""
 _MODIFIED = 2
 _OPEN_ATTEMPTS = 10
@@ -83,14 +84,13 @@ class Follower:
                     break
 
     def _open(self, folders: frozenset[str]) -> RustNotify | None:
-        from watchfiles._rust_notify import RustNotify
-
+        watcher: type[RustNotify] = compiled_module("watchfiles", "_rust_notify").RustNotify
         refusal = None
         for _ in range(_OPEN_ATTEMPTS if folders else 0):
             # Asked to ignore what it may not read, watchfiles ignores the system's limits too.
             paths = [path for path in folders if os.access(path, os.R_OK) and _is_utf8(path)]
             try:
-                notify = RustNotify(paths, False, False, 0, False, False)
+                notify = watcher(paths, False, False, 0, False, False)
             except (OSError, RuntimeError) as error:
                 if isinstance(error, FileNotFoundError) or not all(map(os.path.isdir, paths)):
                     continue

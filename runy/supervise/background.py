@@ -8,6 +8,7 @@ import signal
 from functools import cache
 
 from runy import linux
+from runy.extensions import compiled_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,9 +56,7 @@ def _close_descriptors(keep: set[int]) -> None:
 def set_title(title: str) -> None:
     """What `ps` and `top` show, since a forked program would bear its parent's command line."""
     os.environ["SPT_NOENV"] = "1"  # A longer title would overwrite the environment that marks a run.
-    from setproctitle import setproctitle
-
-    setproctitle(title)
+    compiled_module("setproctitle", "_setproctitle").setproctitle(title)
     del os.environ["SPT_NOENV"]
 
 

@@ -27,9 +27,12 @@ if TYPE_CHECKING:
     from runy.store.resource import ResourceFiles
     from runy.supervise.terminal import Stream
 
-_SWEEP_SECONDS = 5.0
+_SWEEP_SECONDS = 60.0
+_GLANCE_SECONDS = 5.0
+"""How often it checks only that `.runy/` is still there. A hundred idle keepers must cost next to nothing."""
 _LEFTOVER_GRACE = 1.0
 """How long what a child left behind at its own exit has before KILL: a restart is waiting."""
+_REPUBLISH_SECONDS = 1.0
 _RECHECK_SECONDS = 0.02
 _DAEMON_POLL_SECONDS = 0.25
 _NO_NEWS_OF_FILES = frozenset((0, signal.SIGCHLD))
@@ -54,6 +57,7 @@ class Keeper:
         self._timer = NEVER
         self._crashes = 0
         self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+        self._next_glance = time.monotonic() + _GLANCE_SECONDS
         self._restarted: str | None = None
 
     def serve(self) -> None:
@@ -65,6 +69,8 @@ class Keeper:
             published = self._publish()
             if self._phase in lifecycle.FINAL and (published or self._evicted()) and self._leave():
                 return
+            if not published:
+                self._next_sweep = time.monotonic() + _REPUBLISH_SECONDS
             self._sleep()
 
     def _take_over(self) -> None:
@@ -271,10 +277,14 @@ class Keeper:
 
     def _sleep(self) -> None:
         """Relays output, which changes nothing else, until a signal or the deadline."""
-        deadline = self._deadline()
-        signals = self._sleeper.sleep(deadline - time.monotonic())
-        while not signals and (left := deadline - time.monotonic()) > 0:
-            signals = self._sleeper.sleep(left)
+        deadline, signals = self._deadline(), b""
+        while not signals:
+            signals = self._sleeper.sleep(min(deadline, self._next_glance) - time.monotonic())
+            if (now := time.monotonic()) >= self._next_glance:
+                self._next_glance = now + _GLANCE_SECONDS
+                deadline = deadline if self._tenure.in_place() else now
+            if now >= deadline:
+                break
         self._tree.reap(self._resume_group)
         sweep_is_due = time.monotonic() >= self._next_sweep
         if sweep_is_due or not _NO_NEWS_OF_FILES.issuperset(signals) or not self._tenure.in_place():

@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 import os
 import signal
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 from runy.store.events import append_events, event
 from runy.store.journal import append_notes, note_lines
@@ -15,41 +16,59 @@ from runy.supervise.due import needs_keeper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from runy.store.resource import ResourceFiles
     from runy.store.workspace import Store
 
 
-def start_keeper(files: ResourceFiles, epoch: str | None = None) -> int | None:
-    """Forks a keeper if the process needs one and has none, and returns its pid.
+_BATCH = 50
+
+
+def start_keepers(processes: Sequence[ResourceFiles], epoch: str | None = None) -> dict[int, ResourceFiles]:
+    """Forks a keeper for each process that needs one and has none. Returns them by pid.
 
     A caller that is no pass gives the workspace's epoch, so that a spec from before a `down` isn't started.
     """
-    from runy.supervise.keeper import Keeper
-    from runy.supervise.tenure import Tenure
+    import runy.supervise.keeper  # noqa: F401 - before the fork, so that all keepers share it
 
-    def keep() -> None:
-        gc.set_threshold(700)  # A keeper has few objects, and memory matters more to it than time.
-        set_title(f"runy-supervise {files.id}")
-        try:
-            Keeper(files, Tenure(files, lock)).serve()
-        except Exception:
-            report_crash(files.store, f"the keeper of {files.id}")
-            raise
+    started = {}
+    for first in range(0, len(processes), _BATCH):
+        # Every page that is written between two forks gets copied, so the checks come first.
+        with ExitStack() as locks:
+            due = [
+                (files, lock)
+                for files in processes[first : first + _BATCH]
+                if (lock := _claim(files, epoch, locks))
+            ]
+            gc.freeze()  # A collection in a keeper would write to every object.
+            for files, lock in due:
+                started[fork_detached(partial(_keep, files, lock), keep=[lock.fd])] = files
+    return started
 
+
+def _claim(files: ResourceFiles, epoch: str | None, locks: ExitStack) -> Lock | None:
     applied = files.applied()
     if applied and epoch and applied["epoch"] != epoch and not applied["hold"]:
         return None
     if files.keeper() or not needs_keeper(files, applied, files.status()):
         return None
     files.make_folder()
-    with Lock(files.lock) as lock:
-        if not lock.take(wait=False):
-            return None
-        # A collection in the keeper would write to every object, and so copy every page.
-        gc.freeze()
-        return fork_detached(keep, keep=[lock.fd])
+    lock = locks.enter_context(Lock(files.lock))
+    return lock if lock.take(wait=False) else None
+
+
+def _keep(files: ResourceFiles, lock: Lock) -> None:
+    from runy.supervise.keeper import Keeper
+    from runy.supervise.tenure import Tenure
+
+    gc.set_threshold(700)  # A keeper has few objects, and memory matters more to it than time.
+    set_title(f"runy-supervise {files.id}")
+    try:
+        Keeper(files, Tenure(files, lock)).serve()
+    except Exception:
+        report_crash(files.store, f"the keeper of {files.id}")
+        raise
 
 
 def report_crash(store: Store, who: str) -> None:
@@ -98,11 +117,10 @@ class _Nursery:
 
 
 def _serve(store: Store, orders: int) -> None:
-    import runy.supervise.keeper  # noqa: F401 - loaded while the pass still reads the files
-
+    start_keepers(())  # It loads what keepers need, while the pass still reads the files.
     set_title("runy-supervise -")
     sleeper = Sleeper(signal.SIGCHLD)
-    keepers: dict[int, str] = {}
+    keepers: dict[int, ResourceFiles] = {}
     pending = b""
 
     def take_orders() -> None:
@@ -110,18 +128,16 @@ def _serve(store: Store, orders: int) -> None:
         chunk = os.read(orders, 65536)
         sleeper.leaving |= not chunk
         *ids, pending = (pending + chunk).split(b"\n")
-        for id in map(bytes.decode, ids):
-            try:
-                if pid := start_keeper(store.resource(id)):
-                    keepers[pid] = id
-            except OSError as error:
-                append_notes(store.journal, [note_lines(f"can't start a keeper for {id}: {error.strerror}")])
+        try:
+            keepers.update(start_keepers([store.resource(id.decode()) for id in ids]))
+        except OSError as error:
+            append_notes(store.journal, [note_lines(f"can't start a keeper: {error.strerror}")])
 
     sleeper.add(orders, take_orders)
     while not sleeper.leaving:
         sleeper.sleep(None)
-        while keepers and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            id = keepers.pop(ended[0])
-            if os.WIFSIGNALED(ended[1]):
-                append_events(store, [event(id, "lost")])
-            store.wake_daemon()
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if (files := keepers.pop(ended[0], None)) and os.WIFSIGNALED(ended[1]):
+                    append_events(store, [event(files.id, "lost")])
+                store.wake_daemon()
