@@ -60,7 +60,14 @@ class Keepers:
             if not ledger.dry and not was_awaited:
                 wake(pid)
         else:
-            entry.status = entry.files.status()
+            planned_on, entry.status = entry.status, entry.files.status()
+            if entry.status != planned_on:
+                # The keeper has just published and left, and the plan has yet to see that.
+                if announced:
+                    ledger.awaited[id] = applied["generation"]
+                ledger.busy.add(id)
+                ledger.look_again(id, 0)
+                return False
             if not needs_keeper(entry.files, applied, entry.status):
                 return reflects(applied, entry.status) or self._stand_in(entry, applied)
             if not announced and not was_awaited:

@@ -1,5 +1,6 @@
 """Programs that are killed, files that are damaged, and surroundings that can't be trusted."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -40,10 +41,10 @@ def change(path, **fields):
 
 def power_cut():
     """Nothing gets to clear up."""
-    victims = descendants()
     for number in (signal.SIGSTOP, signal.SIGKILL):
-        for victim in victims:
-            victim.send_signal(number)
+        for victim in descendants():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                victim.send_signal(number)
     eventually(lambda: not descendants())
 
 
