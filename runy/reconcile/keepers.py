@@ -12,7 +12,7 @@ from runy.reconcile.ledger import Entry, Ledger
 from runy.store.identity import wake
 from runy.store.locks import Lock, holder
 from runy.store.resource import FIRST_STATUS, LIVE_STATES
-from runy.supervise.due import needs_keeper
+from runy.supervise.due import needs_keeper, should_start
 
 if TYPE_CHECKING:
     from runy.store.records import Applied, Status
@@ -51,7 +51,9 @@ class Keepers:
         assert applied
         was_awaited = ledger.awaited.get(id) == applied["generation"]
         self.drop(id)
-        if reflects(applied, entry.status) and entry.status and entry.status["state"] not in LIVE_STATES:
+        final = entry.status and entry.status["state"] not in LIVE_STATES and reflects(applied, entry.status)
+        # A keeper publishes an exit before it has ended what the child left, and may be killed in between.
+        if final and entry.status and not (entry.status["started_at"] and entry.files.abandoned()):
             return True
         if pid := entry.files.keeper():
             self.pids[id] = pid
@@ -72,11 +74,8 @@ class Keepers:
                 return reflects(applied, entry.status) or self._stand_in(entry, applied)
             if not announced and not was_awaited:
                 lost = entry.status and entry.status["generation"] == applied["generation"]
-                ledger.act(
-                    "stop" if applied["hold"] else "start",
-                    id,
-                    "its keeper was killed" if lost else applied["cause"],
-                )
+                verb = "start" if should_start(applied, entry.status) else "stop"
+                ledger.act(verb, id, "its keeper was killed" if lost else applied["cause"])
             if self._start is None:
                 return False
             self._start(id)

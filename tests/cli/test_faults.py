@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 
+import psutil
 import pytest
 
 from tests.harness import BIN, alive, descendants, eventually
@@ -334,3 +335,23 @@ def test_a_state_directory_that_is_a_symlink_is_refused(workspace, tmp_path):
     for words in (*COMMANDS, ["ps"], ["logs"]):
         assert ".runy is a symlink" in workspace.runy(*words, code=1).stderr
     assert contents(tmp_path / "elsewhere") == {}
+
+
+def test_a_keeper_that_is_killed_while_it_ends_what_a_task_left_is_cleared_up_after(workspace):
+    workspace.write("""
+        kind: process
+        name: job
+        spec:
+          cmd: |
+            trap '' TERM HUP
+            sleep 999 & echo $! > left
+            until [ -e go ]; do sleep 0.01; done
+          stop: {timeout: 1s}
+    """).up()
+    keeper, left = workspace.keeper("job"), int(eventually(lambda: workspace.read("left")))
+    workspace.write("", "go")
+    eventually(lambda: json.loads(workspace.file("job", "status.json").read_text())["state"] == "exited")
+    with contextlib.suppress(psutil.NoSuchProcess):
+        psutil.Process(keeper).kill()
+    eventually(lambda: not alive(left))
+    assert workspace.status("job")["successes"] == 1
