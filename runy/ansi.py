@@ -10,6 +10,8 @@ _CONTROL = (
     r"|\x1b[ -/]*[0-~]?"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 )
+_TO_LINE_START = r"\r|\x1b\[[01]?G"
+_ERASE = r"\x1b\[[02]?K"
 
 
 def plain(text: str) -> str:
@@ -20,8 +22,9 @@ def shown_line(line: str, *, colour: bool) -> str:
     """What a terminal would be left showing: of a line that `\\r` rewrote, its last form."""
     if line.isprintable():
         return line
-    if "\r" in line:
-        line = next((part for part in reversed(line.split("\r")) if plain(part).strip()), "")
+    forms = re.split(_TO_LINE_START, line)
+    if len(forms) > 1:
+        line = next((form for form in reversed(forms) if plain(form).strip() or re.match(_ERASE, form)), "")
     if not colour:
         return plain(line)
     line = re.sub(_CONTROL, lambda found: found[1] or "", line)

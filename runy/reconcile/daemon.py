@@ -170,8 +170,8 @@ class Daemon:
     def _sweep(self) -> None:
         """Heals what was missed: a keeper that died unseen, and a few resources' files at a time."""
         reconciler, ledger = self.reconciler, self.reconciler.ledger
-        if holder(self._lock.path) != os.getpid():
-            self._advertise()
+        self._lock.repair()
+        self._second_lock.repair()
         for id, pid in reconciler.keepers.pids.items():
             try:
                 os.kill(pid, 0)

@@ -7,16 +7,17 @@ import time
 from runy.reconcile.applies import Applies
 from runy.reconcile.keepers import Keepers
 from runy.reconcile.ledger import Entry, Ledger
-from runy.reconcile.processes import remember_success
+from runy.reconcile.processes import Processes
 from runy.render.graph import components
 
 _RESTART_CLEARING_SECONDS = 1.0
 
 
 class Departures:
-    def __init__(self, ledger: Ledger, keepers: Keepers, applies: Applies) -> None:
+    def __init__(self, ledger: Ledger, keepers: Keepers, processes: Processes, applies: Applies) -> None:
         self._ledger = ledger
         self._keepers = keepers
+        self._processes = processes
         self._applies = applies
         self.leaving: dict[str, str] = {}
         """Each with the cause."""
@@ -81,8 +82,7 @@ class Departures:
             return True
         if applied["epoch"] or not applied["hold"]:
             ledger.act("stop", entry.id, cause)
-            if not ledger.dry:
-                remember_success(entry)
+            self._processes.remember_success(entry)
             if applied["hold"] is None:
                 # From here on it goes, even if it is wanted again before it has.
                 ledger.write_applied(entry, {**applied, "epoch": "", "hold": "stopped", "cause": cause})

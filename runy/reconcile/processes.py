@@ -48,17 +48,6 @@ def _caches(desired: Desired) -> bool:
     return desired.task and bool(desired.spec.get("watch", {}).get("cache"))
 
 
-def remember_success(entry: Entry) -> None:
-    """Notes what a cached task succeeded with."""
-    applied, status = entry.applied, entry.status
-    if not applied or not status or not _caches(_as_desired(applied)) or not applied["watch_content"]:
-        return
-    if (status["generation"], status["state"]) == (applied["generation"], "exited"):
-        memo = {"success": _success_key(_as_desired(applied), applied["watch_content"])}
-        if entry.files.memo() != memo:
-            entry.files.write_memo(memo)
-
-
 def normalized(spec: Spec) -> Spec:
     """One spelling for what can be written in several, so that another spelling restarts nothing."""
     spec = as_text("process", spec)
@@ -90,8 +79,7 @@ class Processes:
             )
             condition, desired = "Error", None
             watched = self._watched(entry, None)
-        if not self._ledger.dry:
-            remember_success(entry)
+        self.remember_success(entry, watched)
         facts = Facts(
             condition,
             desired,
@@ -115,6 +103,19 @@ class Processes:
         """Readers are about to act on a task's result, and word of its last changed files may be late."""
         if entry.applied and entry.applied["task"] and entry.status and entry.status["state"] == "exited":
             self._watches.rescan(entry.id, occasion=None if unblocked else entry.status["started_at"])
+
+    def remember_success(self, entry: Entry, watched: Watched | None = None) -> None:
+        """Notes what a cached task succeeded with, unless its files changed under it."""
+        applied, status = entry.applied, entry.status
+        if self._ledger.dry or not applied or not status or not _caches(_as_desired(applied)):
+            return
+        if (status["generation"], status["state"]) != (applied["generation"], "exited"):
+            return
+        watched = watched or self._watched(entry, None)
+        if watched and watched.content and watched.content == applied["watch_content"]:
+            memo = {"success": _success_key(_as_desired(applied), watched.content)}
+            if entry.files.memo() != memo:
+                entry.files.write_memo(memo)
 
     def as_it_would_start(self, entry: Entry, renderer: Renderer) -> Desired | None:
         """Whatever its `needs`. While its spec can't be rendered, that is as it was last applied."""

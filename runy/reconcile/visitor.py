@@ -33,7 +33,7 @@ class Visitor:
         self.keepers = Keepers(ledger, start_keeper)
         self.processes = Processes(ledger, sources, self.watches, self.keepers)
         self.applies = Applies(ledger, sources, self.watches, renderer)
-        self.departures = Departures(ledger, self.keepers, self.applies)
+        self.departures = Departures(ledger, self.keepers, self.processes, self.applies)
         self.membership = Membership(ledger, sources, renderer, self.departures)
 
     def visit_all(self, signals: dict[str, Wish], piped: PipedRender | None) -> None:

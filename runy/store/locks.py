@@ -30,6 +30,7 @@ class Lock:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self._note = b""
         self.fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
     def take(self, *, wait: bool) -> bool:
@@ -48,9 +49,20 @@ class Lock:
 
     def write(self, *lines: str) -> None:
         """Replaces the note with one write of a fixed size, which a reader sees whole."""
-        os.pwrite(self.fd, "\n".join(lines).encode().ljust(_NOTE_BYTES - 1) + b"\n", 0)
+        self._note = "\n".join(lines).encode().ljust(_NOTE_BYTES - 1) + b"\n"
+        os.pwrite(self.fd, self._note, 0)
+
+    def repair(self) -> None:
+        """Writes the note again if somebody has damaged it, and the disk allows."""
+        try:
+            if os.pread(self.fd, _NOTE_BYTES + 1, 0) != self._note:
+                os.pwrite(self.fd, self._note, 0)
+                os.ftruncate(self.fd, len(self._note))
+        except OSError:
+            return
 
     def clear(self) -> None:
+        self._note = b""
         os.ftruncate(self.fd, 0)
 
     def in_place(self) -> bool:

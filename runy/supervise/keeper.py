@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _SWEEP_SECONDS = 60.0
 _GLANCE_SECONDS = 5.0
-"""How often it checks only that `.runy/` is still there. A hundred idle keepers must cost next to nothing."""
+"""How often it checks only its locks. A hundred idle keepers must cost next to nothing."""
 _LEFTOVER_GRACE = 1.0
 """How long what a child left behind at its own exit has before KILL: a restart is waiting."""
 _REPUBLISH_SECONDS = 1.0
@@ -282,6 +282,7 @@ class Keeper:
             signals = self._sleeper.sleep(min(deadline, self._next_glance) - time.monotonic())
             if (now := time.monotonic()) >= self._next_glance:
                 self._next_glance = now + _GLANCE_SECONDS
+                self._tenure.repair()
                 deadline = deadline if self._tenure.in_place() else now
             if now >= deadline:
                 break
@@ -290,7 +291,6 @@ class Keeper:
         if sweep_is_due or not _NO_NEWS_OF_FILES.issuperset(signals) or not self._tenure.in_place():
             self._next_sweep = time.monotonic() + _SWEEP_SECONDS
             self._look()
-            self._tenure.repair()
             self._journal.repair()
             self._publisher.doubt()
 

@@ -76,9 +76,8 @@ class Tenure:
         return self._lock.in_place() and self._second.in_place()
 
     def repair(self) -> None:
-        if holder(self._lock.path) != os.getpid():
-            with suppress(OSError):
-                self._lock.write(self._identity)
+        self._lock.repair()
+        self._second.repair()
 
     def end(self) -> None:
         if self._lock.in_place():
