@@ -62,12 +62,14 @@ def take_down(store: Store) -> None:
 
 def terminate_all(store: Store) -> None:
     """The way that needs no room on the disk."""
+    from contextlib import suppress
     from signal import SIGTERM
 
     locks = [store.second_daemon_lock, *(store.resource(id).second_lock for id in store.ids_in("keepers"))]
     for group in (locks[:1], locks[1:]):
         for pid in filter(None, map(holder, group)):
-            os.kill(pid, SIGTERM)
+            with suppress(ProcessLookupError):
+                os.kill(pid, SIGTERM)
         pace = Pace(_STOP_TIMEOUT)
         while any(map(holder, group)):
             pace.pause("the processes to stop")
@@ -143,6 +145,17 @@ def send_signal(
     for id, generation in reply["generations"].items() if wait else ():
         _await(store.resource(id), generation, _stopped if signal == "stop" else _reported, pace)
     raise_refusal(reply)
+    if reply["following"] and wait and store.daemon():
+        from runy.control.board import Board
+        from runy.control.goals import Settled
+        from runy.control.waiting import Wait
+
+        board = Board(store, follow=True)
+        Wait(board, [Settled(board, reply["following"])]).run(_STOP_TIMEOUT)
+    else:
+        reply["notes"] += [
+            f"{id} restarts in a later pass, once what it reads has" for id in reply["following"]
+        ]
     return reply
 
 

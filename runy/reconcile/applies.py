@@ -18,7 +18,7 @@ from runy.reconcile.watches import Watches
 from runy.render.links import located
 from runy.render.model import Published
 from runy.render.renderer import Renderer
-from runy.render.secrets import hide
+from runy.render.secrets import hidden_status
 from runy.store.resource import blank_applied, kind_of
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class Applies:
         self._watches = watches
         self._renderer = renderer
         self._verified: set[str] = set()
+        self._disturbed: set[str] = set()
         self._failures: dict[str, _Failure] = {}
         self._jobs: dict[str, _Job] = {}
         self._siblings: dict[str, Mapping[str, Spec]] = {}
@@ -94,14 +95,17 @@ class Applies:
             files = self._watches.look(entry.id, watch, content=True)
         except ValueError as problem:
             return self._result(visit, None, str(problem))
-        change = _change(entry, spec, base, files)
+        if entry.id in self._jobs and self._jobs[entry.id].order.spec != spec:
+            self._disturbed.add(entry.id)
+        undone = "an apply of another spec was under way" if entry.id in self._disturbed else None
+        change = _change(entry, spec, base, files) or undone
         if change and files and files.debouncing:
             return self._result(visit, "its files are changing")
         if self._ledger.dry:
             if change:
                 self._ledger.act("apply", entry.id, change)
             return self._result(visit, change)
-        if not change and entry.id in self._verified:
+        if not change and entry.id in self._verified and entry.id not in self._jobs:
             self._commit(visit, spec, base, files, None)
             return self._result(visit, None)
         return self._attempt(visit, spec, base, files, change)
@@ -128,6 +132,7 @@ class Applies:
             return self._result(visit, change, result)
         self._failures.pop(id, None)
         self._verified.add(id)
+        self._disturbed.discard(id)
         if result.memo != entry.files.memo():
             entry.files.write_memo(result.memo)
         if not entry.applied or (entry.applied["spec"], entry.applied["status"]) != (spec, result.status):
@@ -186,15 +191,20 @@ class Applies:
             self._watches.acted(entry.id)
         if applied != before:
             self._ledger.write_applied(entry, applied)
-        self._ledger.write_status(entry, hide(applied["status"], visit.rendered.secrets))
+        rendered = visit.rendered
+        assert applied["status"] and rendered.spec is not None
+        shown = hidden_status(applied["status"], rendered.spec, applied["shown"], rendered.secrets)
+        self._ledger.write_status(entry, shown)
 
     @staticmethod
     def _result(visit: Visit, due: str | None, problem: str | None = None) -> Result:
         applied, secrets = visit.entry.applied, visit.rendered.secrets
         published = (
-            Published(applied["status"], secrets) if applied and applied["status"] and not due else None
+            Published(applied["status"], visit.entry.status, secrets)
+            if applied and applied["status"] and not due
+            else None
         )
-        error = located(visit.resource, (), hide(problem, secrets)) if problem and visit.resource else None
+        error = located(visit.resource, (), problem, secrets) if problem and visit.resource else None
         return Result(published, due if applied else None, error)
 
     def release(self, entry: Entry) -> None:
@@ -210,6 +220,7 @@ class Applies:
 
     def drop(self, id: str) -> None:
         self._verified.discard(id)
+        self._disturbed.discard(id)
         self._failures.pop(id, None)
         self._jobs.pop(id, None)
 

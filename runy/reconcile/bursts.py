@@ -20,22 +20,26 @@ _GIT_POLL = 0.03
 _STILL_WRITING = 0.012
 
 
-def _half_saved(path: str) -> bool:
-    """Whether it is missing, empty, or was written again just now, which watchfiles takes for quiet."""
+def _quiet_for(path: str, while_blank: float) -> float:
     try:
         found = os.stat(path)
     except OSError:
-        return True
-    return found.st_size == 0 or 0 <= time.time() - found.st_ctime < _STILL_WRITING
+        return while_blank
+    if found.st_size == 0:
+        return while_blank
+    # watchfiles takes further writes to one file for quiet.
+    return _LONG_QUIET if 0 <= time.time() - found.st_ctime < _STILL_WRITING else 0.0
 
 
 class Burst:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, while_blank: float = _LONG_QUIET) -> None:
+        """`while_blank` is the quiet to wait for while a file is missing or empty."""
+        self._while_blank = while_blank
         self._folder = folder
         self._first: float | None = None
         self._last = 0.0
         self._paths: set[str] = set()
-        self._long = False
+        self._quiet = 0.0
         self._git_seen = False
 
     def add(self, paths: Collection[str]) -> None:
@@ -45,7 +49,10 @@ class Burst:
         self._last = now
         if len(self._paths) <= _FEW:
             self._paths.update(paths)
-        self._long = len(self._paths) > _FEW or any(map(_half_saved, self._paths))
+        many = len(self._paths) > _FEW
+        self._quiet = (
+            _LONG_QUIET if many else max(_quiet_for(path, self._while_blank) for path in self._paths)
+        )
 
     def remaining(self, quiet: float | None = None) -> float:
         """Seconds until it should be asked again; 0 when the burst is over. `quiet` is the user's own."""
@@ -59,7 +66,7 @@ class Burst:
             return _GIT_POLL
         if quiet is None:
             # After git lets go, its last changes are still on their way here.
-            quiet = _LONG_QUIET if self._long else 2 * _GIT_POLL * self._git_seen
+            quiet = max(self._quiet, 2 * _GIT_POLL * self._git_seen)
         return max(0.0, self._last + quiet - now)
 
     def end(self) -> bool:

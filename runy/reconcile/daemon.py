@@ -27,6 +27,8 @@ _RESCAN_SECONDS = 15.0
 """Some file systems report no changes. Large trees are scanned less often: a thousandth of the time."""
 _QUIET_SECONDS = 0.3
 """How long nothing must have happened before it turns to what can wait."""
+_BLANK_SECONDS = 1.0
+"""How long a resource or env file may be empty or missing, as during `vault … > .env`, with no effect."""
 _RETRY_SECONDS = 1.0
 _NEVER = float("inf")
 
@@ -46,7 +48,7 @@ class Daemon:
         self._report = report
         self._sleeper = Sleeper(signal.SIGURG, signal.SIGHUP)
         self._follower = Follower(self._sleeper.poke)
-        self._saves = Burst(store.root)
+        self._saves = Burst(store.root, _BLANK_SECONDS)
         self._saved = False
         self._followed: object = None
         self._to_sweep: list[str] = []

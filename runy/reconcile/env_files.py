@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 
 from runy.documents.model import EnvFile
 
+WORKSPACE = ""
+"""The reader of the workspace's own env files."""
+
 
 class EnvFileProblem(Exception):
     def __init__(self, index: int, line: int, message: str) -> None:
@@ -27,35 +30,48 @@ def _watchable(path: str) -> str:
 class EnvFiles:
     def __init__(self) -> None:
         self._paths: dict[str, tuple[str, ...]] = {}
-        self._values: dict[tuple[str, tuple[EnvFile, ...]], dict[str, str]] = {}
+        self._values: dict[tuple[bool, str, tuple[EnvFile, ...]], dict[str, str]] = {}
         self.folders_changed = False
 
     def read(
-        self, reader: str, files: tuple[EnvFile, ...], folder: str, environment: Mapping[str, str]
+        self,
+        reader: str,
+        files: tuple[EnvFile, ...],
+        folder: str,
+        snapshot: Mapping[str, str],
+        under: Mapping[str, str],
     ) -> dict[str, str]:
-        """The files' values, of which the later wins. `reader` is who to name when one changes."""
+        """The files' values, of which the later wins. `reader` is who to name when one changes.
+
+        `${NAME}` in them also sees `under`, the values of the workspace's own env files.
+        """
         paths = tuple(os.path.normpath(os.path.join(folder, file.path)) for file in files)
         if paths != self._paths.get(reader, ()):
             self.folders_changed = True
             self._paths[reader] = paths
-            self._values.pop((folder, files), None)
         if not files:
             self._paths.pop(reader, None)
             return {}
-        if (folder, files) not in self._values:
-            self._values[folder, files] = self._parse(files, paths, environment)
-        return self._values[folder, files]
+        key = (reader == WORKSPACE, folder, files)
+        if key not in self._values:
+            self._values[key] = self._parse(files, paths, snapshot, under)
+        return self._values[key]
 
-    @staticmethod
     def _parse(
-        files: tuple[EnvFile, ...], paths: tuple[str, ...], known: Mapping[str, str]
+        self,
+        files: tuple[EnvFile, ...],
+        paths: tuple[str, ...],
+        snapshot: Mapping[str, str],
+        under: Mapping[str, str],
     ) -> dict[str, str]:
         from runy.documents.envfile import EnvFileError, read_env_file
 
         values: dict[str, str] = {}
         for index, (file, path) in enumerate(zip(files, paths, strict=True)):
+            # A file that the workspace lists too must not see itself, or `A="${A} x"` would double.
+            below = {} if path in self._paths.get(WORKSPACE, ()) else under
             try:
-                values |= read_env_file(path, {**known, **values})
+                values |= read_env_file(path, {**below, **snapshot, **values})
             except EnvFileError as error:
                 if not error.missing:
                     raise EnvFileProblem(index, error.line, str(error)) from None
@@ -65,13 +81,13 @@ class EnvFiles:
         return values
 
     def drop(self, reader: str) -> None:
-        self.read(reader, (), "", {})
+        self.read(reader, (), "", {}, {})
 
     def forget(self) -> Iterable[str]:
-        """Has every file read again, and returns their readers."""
+        """Has every file read again, and returns the resources that read one."""
         self._values = {}
         self.folders_changed = True
-        return self._paths.keys()
+        return self._paths.keys() - {WORKSPACE}
 
     def _all(self) -> set[str]:
         paths = {path for paths in self._paths.values() for path in paths}

@@ -54,7 +54,8 @@ class Ledger:
         self.rebooted = False
         self.wrote = False
         self.busy: set[str] = set()
-        """Resources with a stop, a slow apply or a debounce under way."""
+        """Resources with a stop or a slow apply under way."""
+        self.debouncing: set[str] = set()
         self.awaited: dict[str, int] = {}
         """Generations that keepers have yet to report."""
         self._appointments: dict[str, float] = {}

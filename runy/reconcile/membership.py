@@ -136,7 +136,13 @@ class Membership:
     def erase_the_departed(self) -> None:
         """The journals of resources that have left the files last until the workspace next comes up."""
         ledger = self._ledger
-        known = self.active.keys() | self._sources.catalog.dormant.keys() | ledger.entries.keys()
+        catalog, applied = (
+            self._sources.catalog,
+            (id for id, entry in ledger.entries.items() if entry.applied),
+        )
+        if catalog.diagnostics:
+            return  # Whatever is missing may be so only by a typo.
+        known = {*self.active, *catalog.dormant, *applied}
         for id in [] if ledger.dry else ledger.store.ids_with_folders():
             if id not in known:
                 ledger.store.resource(id).erase()

@@ -32,7 +32,7 @@ def reconcile_once(reconciler: Reconciler, report: Callable[[Action], None], *, 
         awaits = wait and ledger.awaited and not looping and now - progress < _LONGEST_KEEPER_WAIT
         if ledger.dry:
             return
-        if not (reconciler.busy or awaits):
+        if not (reconciler.busy or ledger.debouncing or awaits):
             break
         time.sleep(min(0.05, 0.001 + (now - progress) / 20))
     reconciler.finish()

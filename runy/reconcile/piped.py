@@ -101,7 +101,7 @@ class PipedRender:
         resource = world.catalog.resources[id]
         assert self._sources
         if wrong := self._sources.check(resource, spec):
-            return Rendered("Error", error=located(resource, *wrong))
+            return Rendered("Error", error=located(resource, *wrong, own.secrets))
         assert own.spec is not None and own.shown is not None
         hidden = {
             key: own.shown[key] for key in own.spec.keys() & spec.keys() if own.shown[key] != own.spec[key]

@@ -16,7 +16,7 @@ KEEP_THE_CHILD = ("journal", "stop", "task", "autostart")
 """The keys that change without a new run."""
 EDIT_WAITING = "an edit is waiting"
 
-Wish = Literal["restart", "stop", "ensure", "retry", "again"]
+Wish = Literal["restart", "stop", "ensure", "retry", "again", "follow"]
 Verb = Literal["start", "rerun", "skip", "idle", "stop", "resume", "update", "nothing"]
 
 
@@ -47,6 +47,8 @@ class Facts(NamedTuple):
     finished_ns: int = 0
     cached: bool = False
     """Its spec and watched content match its last success."""
+    digest: str | None = None
+    """Of its document."""
 
 
 class Decision(NamedTuple):
@@ -59,6 +61,8 @@ class Decision(NamedTuple):
 
 
 def plan(facts: Facts) -> Decision:
+    if facts.wish == "follow" and facts.condition == "Resolved":
+        facts = facts._replace(wish="restart")
     if facts.wish == "stop" and (facts.applied or facts.condition == "Resolved"):
         return Decision("stop", "stop signal")
     if facts.condition != "Resolved" or facts.desired is None:
@@ -82,6 +86,7 @@ def applied_after(facts: Facts, decision: Decision, start_from: Applied) -> Appl
         applied["watch_content"] = watched.content if watched else None
     if verb in ("start", "rerun", "skip", "idle") or facts.applied is None:
         applied["generation"] = max(applied["generation"], (facts.status or {}).get("generation", 0)) + 1
+    applied["stopped_on"] = facts.digest if verb == "stop" and facts.condition != "Resolved" else None
     if verb == "resume":
         applied["resumed"] += 1
     elif verb != "update":
@@ -96,7 +101,7 @@ def _unresolved(facts: Facts) -> Decision:
         return Decision("nothing")
     edited = facts.may_change or (facts.desired and changed_keys(applied, facts.desired))
     due = EDIT_WAITING if edited else None
-    if facts.wish == "again" or (
+    if facts.wish in ("again", "follow") or (
         facts.wish in ("ensure", "retry") and _state(facts) in ("failed", "stopped", "idle")
     ):
         due = due or "a new run was asked for"
@@ -128,7 +133,8 @@ def _resolved(facts: Facts, desired: Desired, applied: Applied) -> Decision:
     state, wish, autostart = _state(facts), facts.wish, desired.spec.get("autostart", True)
     # One that always restarts may never be seen to have finished.
     busy_task = desired.task and desired.spec.get("restart") != "always" and _under_way(facts)
-    if keys := changed_keys(applied, desired):
+    older_than_stop = applied["stopped_on"] is not None and applied["stopped_on"] == facts.digest
+    if (keys := changed_keys(applied, desired)) and not older_than_stop:
         cause = f"spec changed: {', '.join(keys[:5])}{', …' * (len(keys) > 5)}"
         alive = not applied["hold"] and (state is None or state in LIVE_STATES)
         return _fresh(facts, cause, autostart=autostart or alive)
@@ -175,7 +181,11 @@ def _trigger(facts: Facts, applied: Applied) -> str | None:
         return _file_cause(watched)
     if desired is None:
         return None
-    values = (dict(enumerate(as_list(spec.get("restart_on")))) for spec in (applied["spec"], desired.spec))
+    # As text, since 1 == True.
+    values = (
+        dict(enumerate(map(repr, as_list(spec.get("restart_on")))))
+        for spec in (applied["spec"], desired.spec)
+    )
     if moved := differing(*values):
         return f"the value of restart_on[{moved[0]}] changed"
     if (desired.env_under, desired.env_over) != (applied["env_under"], applied["env_over"]):

@@ -18,7 +18,6 @@ from runy.reconcile.watches import Watches
 from runy.render.links import located
 from runy.render.model import Published, Rendered, Resource
 from runy.render.renderer import Renderer
-from runy.render.secrets import hide
 from runy.store.resource import blank_applied
 from runy.supervise.endpoints import parse_endpoint
 from runy.supervise.launch import folder_of
@@ -75,7 +74,7 @@ class Processes:
         except _Unusable as unusable:
             assert visit.resource
             error = located(
-                visit.resource, ("spec", *unusable.path), hide(unusable.problem, visit.rendered.secrets)
+                visit.resource, ("spec", *unusable.path), unusable.problem, visit.rendered.secrets
             )
             condition, desired = "Error", None
             watched = self._watched(entry, None)
@@ -90,6 +89,7 @@ class Processes:
             self._sources.snapshot["variables"],
             may_change(visit),
             was_waiting=was_waiting,
+            digest=visit.resource.document.body.digest if visit.resource else None,
             finished_ns=entry.files.status_written_ns() if watched and watched.content else 0,
             cached=bool(desired and watched and self._cached(entry, desired, watched)),
         )
@@ -107,7 +107,13 @@ class Processes:
     def remember_success(self, entry: Entry, watched: Watched | None = None) -> None:
         """Notes what a cached task succeeded with, unless its files changed under it."""
         applied, status = entry.applied, entry.status
-        if self._ledger.dry or not applied or not status or not _caches(_as_desired(applied)):
+        if (
+            self._ledger.dry
+            or not applied
+            or not status
+            or applied["hold"]
+            or not _caches(_as_desired(applied))
+        ):
             return
         if (status["generation"], status["state"]) != (applied["generation"], "exited"):
             return
@@ -135,13 +141,15 @@ class Processes:
                 except ValueError as problem:
                     raise _Unusable(("health", index, kind), f"its {kind} check {problem}") from None
         plain = "restart" not in spec and not spec.get("health")
-        task = spec.get("task", plain and is_finisher)
+        task = spec.get("task", plain and (is_finisher or spec.get("watch", {}).get("cache", False)))
         return Desired(spec, base, task, self._sources.env_under, self._own_env_files(resource, spec, base))
 
     def _own_env_files(self, resource: Resource, spec: Spec, base: str) -> dict[str, str]:
-        files, known = env_files(spec.get("env_file")), self._sources.catalog.constants.env
+        files, sources = env_files(spec.get("env_file")), self._sources
         try:
-            return self._sources.env_files.read(resource.id, files, folder_of(spec, base), known)
+            return sources.env_files.read(
+                resource.id, files, folder_of(spec, base), sources.snapshot["variables"], sources.env_under
+            )
         except EnvFileProblem as problem:
             where = f"{files[problem.index].path}:{problem.line}: " if problem.line else ""
             raise _Unusable(("env_file", problem.index), f"{where}{problem}") from None

@@ -132,6 +132,7 @@ class Reconciler:
             self._visitor.applies.retry_failures()
         if foreign or wishes.want_fresh_look:
             self.watches.notice(None)
+        if foreign or wishes.want_fresh_look or wishes.any("restart", "stop"):
             frozen = self.is_daemon and not self.files_changed and not sources.loaded.settings.follow
             self.files_changed |= foreign or wishes.any("reload") or not frozen
         due = ledger.appointments_due()
@@ -155,7 +156,7 @@ class Reconciler:
             return
         if self.files_changed:
             sources.read()
-            renderer.touch(filter(None, sources.env_files.forget()))
+            renderer.touch(sources.env_files.forget())
         self.files_changed = False
         wishes.take_switches()
         catalog = self.membership.steady_catalog()
@@ -163,7 +164,7 @@ class Reconciler:
             self.piped.require_current(sources)
             self.membership.only = self.piped.active
         if catalog.constants.env != renderer.world.catalog.constants.env:
-            renderer.touch(filter(None, sources.env_files.forget()))
+            renderer.touch(sources.env_files.forget())
         self.membership.take(catalog)
 
     def finish(self) -> None:

@@ -12,7 +12,7 @@ from runy import __version__
 from runy.documents.loader import Loader
 from runy.documents.model import Diagnostic, KeyPath, Loaded
 from runy.documents.schema import check_spec
-from runy.reconcile.env_files import EnvFileProblem, EnvFiles
+from runy.reconcile.env_files import WORKSPACE, EnvFileProblem, EnvFiles
 from runy.render.catalog import build_catalog
 from runy.render.model import Catalog, Constants, Resource
 from runy.render.renderer import EMPTY
@@ -91,7 +91,9 @@ class Sources:
     def _read_env_files(self) -> list[Diagnostic]:
         settings = self.loaded.settings
         try:
-            values = self.env_files.read("", settings.env_files, self._store.root, self.snapshot["variables"])
+            values = self.env_files.read(
+                WORKSPACE, settings.env_files, self._store.root, self.snapshot["variables"], {}
+            )
         except EnvFileProblem as problem:
             if problem.line:
                 return [Diagnostic(settings.env_files[problem.index].path, problem.line, 1, str(problem))]
@@ -124,6 +126,8 @@ class Sources:
         return self.loaded.digests.get(self.loaded.settings.file or "")
 
     def save(self) -> None:
+        if self.catalog is EMPTY:
+            return
         if self._loader.dirty:
             self._store.write_cache("documents", self._loader.dump())
         self._valid = {id: digest for id, digest in self._valid.items() if id in self.catalog.resources}

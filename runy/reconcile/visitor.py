@@ -38,18 +38,32 @@ class Visitor:
 
     def visit_all(self, signals: dict[str, Wish], piped: PipedRender | None) -> None:
         """Visits what the renderer has queued, and whatever that brings into the queue."""
+        together = sum(signal == "restart" for signal in signals.values()) > 1
         while id := self._renderer.next():
-            self._visit(self._ledger.entry(id), signals.pop(id, None), piped)
+            entry, signal = self._ledger.entry(id), signals.pop(id, None)
+            if together and signal == "restart" and self._has_just_turned_pending(entry):
+                self._ledger.keep_wish(id, "follow")
+                signal = None
+            self._visit(entry, signal, piped)
+
+    def _has_just_turned_pending(self, entry: Entry) -> bool:
+        rendered = self._renderer.render(entry.id)
+        was_resolved = entry.applied and entry.render and entry.render["condition"] == "Resolved"
+        return bool(was_resolved and rendered and rendered.condition == "Pending")
 
     def _visit(self, entry: Entry, signal: Wish | None, piped: PipedRender | None) -> None:
         id, membership, leaving = entry.id, self.membership, self.departures.leaving
         self._ledger.busy.discard(id)
+        self._ledger.debouncing.discard(id)
         rendered = self._renderer.render(id) if id in membership.active else None
         if id in membership.held:
             rendered = Rendered("Error", error=f"its document doesn't load: {membership.held[id]}")
         if rendered and piped:
             rendered = piped.instead_of(id, rendered, self._renderer.world)
-        if rendered is None or id not in membership.wanted or id in leaving:
+        void = entry.applied is not None and self._ledger.is_void(entry.applied)
+        if void and id not in leaving:
+            membership.doubt()  # Its files were read only after it was worked out who leaves.
+        if rendered is None or id not in membership.wanted or id in leaving or void:
             result = self._let_go(entry)
         elif id in membership.arrivals and entry.applied is None:
             result = Result(due=f"it waits for {next(iter(leaving))} to stop")
@@ -86,7 +100,8 @@ class Visitor:
 
     def _reads(self, entry: Entry) -> list[str]:
         reads = self._renderer.reads.get(entry.id, entry.applied["reads"] if entry.applied else ())
-        return [id for id in reads if not id.endswith("/*")]
+        catalog = self._sources.catalog
+        return [id for id in reads if id in self.membership.active or id in catalog.dormant]
 
     def _record(self, entry: Entry, rendered: Rendered, result: Result) -> None:
         error = result.error or rendered.error

@@ -71,7 +71,7 @@ class Watches:
             wait = burst.remaining(quiet)
         if wait:
             self._ledger.look_again(id, wait)
-            self._ledger.busy.add(id)
+            self._ledger.debouncing.add(id)
         digest = shared.files.content() if content and not wait else ""
         return Watched(shared.files.stamp, digest, tuple(shared.changed[id]), shared.changed_ns, wait > 0)
 

@@ -17,6 +17,7 @@ from runy.store.resource import LIVE_STATES, kind_of
 from runy.store.workspace import is_up
 
 if TYPE_CHECKING:
+    from runy.store import records
     from runy.store.records import Reply, Request, Start
 
 _STARTS_WORKSPACE = ("up", "hold")
@@ -30,7 +31,15 @@ class Wishes:
         self._sources = sources
         self._requests = requests
         self._replies: dict[str, Reply] = {
-            ticket: {"error": None, "exit_code": 0, "notes": [], "generations": {}, "ids": [], "busy": False}
+            ticket: {
+                "error": None,
+                "exit_code": 0,
+                "notes": [],
+                "generations": {},
+                "ids": [],
+                "following": [],
+                "busy": False,
+            }
             for ticket in requests
         }
         self._changed_variables: dict[str, list[str]] = {}
@@ -57,11 +66,20 @@ class Wishes:
         released = {request["sender"] for request, _ in self._each("release")}
         holds = record["holds"]
         record["holds"] = {who: wish for who, wish in holds.items() if who not in released and live_pid(who)}
+        if len(holds) != len(record["holds"]):
+            self._drop_starts_of([wish for who, wish in holds.items() if who not in record["holds"]])
         if self.any("down"):
             record.update({"wanted": [], "holds": {}})
         if was_up and not is_up(record):
             record.update({"epoch": new_epoch(), "starts": {}})
             self._ledger.note("down")
+
+    def _drop_starts_of(self, ended: list[records.Wish]) -> None:
+        """A task that an aborted `runy run` was waiting to start must not run later."""
+        still = {id for wish in self._ledger.record["holds"].values() if wish != "all" for id in wish}
+        for id in {id for wish in ended if wish != "all" for id in wish} - still:
+            if self._ledger.record["starts"].get(id) in ("again", "ensure"):
+                self._ledger.keep_wish(id, None)
 
     def take_environment(self) -> None:
         ledger, sources = self._ledger, self._sources
@@ -71,7 +89,8 @@ class Wishes:
                 before, sources.snapshot = sources.snapshot, snapshot_of(request["environment"])
                 changed = differing(before["variables"], sources.snapshot["variables"])
                 self._changed_variables[ticket] = [] if starting else changed
-                ledger.store.write_snapshot(sources.snapshot)
+                if starting or is_up(ledger.record):
+                    ledger.store.write_snapshot(sources.snapshot)
                 ledger.rebooted = False
             elif request["verb"] in _STARTS_WORKSPACE:
                 offered = snapshot_of(request["environment"])["variables"]
@@ -148,7 +167,15 @@ class Wishes:
                 starts[id] = "retry"
         named = [id for id in ids if kind_of(id) == "process"] if request["ids"] else []
         wish: Start = "again" if request.get("again") else "ensure"
+        named = [id for id in named if wish == "again" or not self._starts_by_itself(id)]
         record["starts"] = starts | record["starts"] | dict.fromkeys(named, wish)
+
+    def _starts_by_itself(self, id: str) -> bool:
+        """Such a process needs no wish, each of which costs a write of the workspace's record."""
+        resource, entry = self._sources.catalog.resources.get(id), self._ledger.entries.get(id)
+        if resource is None or (entry and entry.applied) or id in self._ledger.record["starts"]:
+            return False
+        return isinstance(spec := resource.document.body.spec, dict) and "autostart" not in spec
 
     def reply(self, variables_named: Callable[[], set[str]], *, busy: bool) -> None:
         ledger = self._ledger
@@ -178,7 +205,9 @@ class Wishes:
             blocker = render["error"] or (
                 render["waiting_on"] and f"it waits for {', '.join(render['waiting_on'])}"
             )
-            if applied and not self._ledger.is_void(applied):
+            if self._ledger.record["starts"].get(id) == "follow":
+                reply["following"].append(id)
+            elif applied and not self._ledger.is_void(applied):
                 reply["generations"][id] = applied["generation"]
                 if blocker and request["verb"] == "restart":
                     reply["notes"].append(

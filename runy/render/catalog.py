@@ -10,7 +10,7 @@ from runy.documents.placement import strings_with_expressions
 from runy.expressions import ExpressionError, has_expression, parse_template, to_text
 from runy.render.model import Catalog, Constants, Resource
 from runy.render.scope import Scope
-from runy.render.secrets import hide
+from runy.render.secrets import hidden_message
 from runy.render.specs import fill
 
 
@@ -106,7 +106,7 @@ def _expand(document: Document, constants: Constants, room: int) -> Iterator[tup
                 raise ExpressionError(f"is not valid: {problem}")
             yield unnamed._replace(id=f"{document.namespace}/{body.kind}/{name}", name=name), enabled
     except ExpressionError as problem:
-        raise _Refused(path, hide(f"`{path[0]}` {problem}", scope.secrets)) from None
+        raise _Refused(path, hidden_message(f"`{path[0]}` {problem}", scope.secrets, body.text)) from None
 
 
 def _items(each: Any, room: int) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from runy.documents.placement import strings_with_expressions
 from runy.expressions import ExpressionError, Template, Unavailable, parse_template, to_text
 from runy.render.model import Resource
 from runy.render.scope import FINISH_FIELDS, RESOURCE_FIELDS, ROOTS, Scope, World, require_field, unknown
+from runy.render.secrets import Secrets, hidden_message
 
 
 class Slot(NamedTuple):
@@ -28,9 +29,9 @@ class Links(NamedTuple):
     error: str | None
 
 
-def located(resource: Resource, path: KeyPath, problem: object) -> str:
+def located(resource: Resource, path: KeyPath, problem: object, secrets: Secrets | None = None) -> str:
     """A message that says where, and whose problem it is."""
-    text = str(problem)
+    text = hidden_message(str(problem), secrets or {}, resource.document.body.text)
     short = resource.id.partition("/")[2]
     joint = " " if text.startswith(("reads ", "is ")) else ": "
     return f"{resource.document.locate(path)}: {short}{joint}{text}"
@@ -55,7 +56,7 @@ def link(resource: Resource, world: World) -> Links:
             template = parse_template(text, shell=_is_shell_line(resource, path))
             slots[path] = Slot(template, finder.follow(template))
         except ExpressionError as problem:
-            error = error or located(resource, path, problem)
+            error = error or located(resource, path, problem, finder.secrets)
     return Links(slots, tuple(finder.reads), frozenset(finder.finishers), tuple(finder.variables), error)
 
 
@@ -69,6 +70,11 @@ class Finder:
         self.reads: dict[str, None] = {}
         self.finishers: set[str] = set()
         self.variables: set[str] = set()
+
+    @property
+    def secrets(self) -> Secrets:
+        """What computed names were made from."""
+        return self._constants.secrets
 
     def follow(self, template: Template) -> tuple[str, ...]:
         """Returns the resources whose status it names."""

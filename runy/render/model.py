@@ -49,6 +49,8 @@ class Published(NamedTuple):
     """A status as readers see it."""
 
     status: Status
+    shown: Status | None = None
+    """What `.runy/` may show of it, if it was made from `secrets`."""
     secrets: Secrets = {}
 
 

@@ -25,12 +25,17 @@ _LONGEST_REPEATED_CYCLE = 50
 EMPTY = Catalog(Constants({}, {}, {}), {}, {}, {}, {}, {}, [])
 
 
+def _alike(old: object, new: object) -> bool:
+    """Expressions can tell 1 from true, and one order of keys from another; `==` can't."""
+    return repr(old) == repr(new)
+
+
 def _same(old: Resource | None, new: Resource) -> bool:
     return (
         old is not None
         and old.document.body is new.document.body
         and old.document.file == new.document.file
-        and old.each == new.each
+        and (old.each is new.each or _alike(old.each, new.each))
     )
 
 
@@ -52,6 +57,7 @@ class Renderer:
         self._cycles: dict[str, str] = {}
         self._errors: set[str] = set()
         self._stale: set[str] = set()
+        self._set_aside: set[str] = set()
         self._queued: set[str] = set()
         self._heap: list[tuple[int, str]] = []
 
@@ -59,7 +65,7 @@ class Renderer:
         old = self.world.catalog
         self.world.replace_catalog(catalog)
         resources = catalog.resources
-        if (old.constants, old.namespaces) != (catalog.constants, catalog.namespaces):
+        if not _alike((old.constants, old.namespaces), (catalog.constants, catalog.namespaces)):
             changed = set(resources)
         else:
             changed = {id for id, new in resources.items() if not _same(old.resources.get(id), new)}
@@ -104,14 +110,20 @@ class Renderer:
     def next(self) -> str | None:
         """The next id to look at. All that it reads has been given before it."""
         while True:
+            if self._set_aside and not self._heap:
+                self.touch(self._set_aside)
+                self._set_aside, self._ranked = set(), False
             if not self._ranked:
                 self._order()
             if not self._heap:
                 return None
             id = heappop(self._heap)[1]
             self._queued.discard(id)
-            if id not in self._stale or self._render(id):
+            in_turn = not self._set_aside or self._set_aside.isdisjoint(self.reads.get(id, ()))
+            if in_turn and (id not in self._stale or self._render(id)):
                 return id
+            # Ordering anew costs as much as the whole graph, so it is done once for all such finds.
+            self._set_aside.add(id)
 
     def render(self, id: str) -> Rendered | None:
         """None if it is not an active resource."""
@@ -142,14 +154,13 @@ class Renderer:
             if found or not scope.finishers <= self._finishers[id]:
                 in_order = all(self._rank.get(other, -1) < self._rank[id] for other in found)
                 self._set_edges(id, (*self.reads[id], *sorted(found)), self._finishers[id] | scope.finishers)
-                self._ranked = in_order
-                if not in_order:
-                    self.touch([id])
+                self._ranked = True
+                if not in_order or not self._set_aside.isdisjoint(found):
                     return False
         self._stale.discard(id)
         (self._errors.add if rendered.error else self._errors.discard)(id)
         before, world.rendered[id] = world.rendered.get(id), rendered
-        if before is None or (before.spec, before.shown) != (rendered.spec, rendered.shown):
+        if before is None or not _alike((before.spec, before.shown), (rendered.spec, rendered.shown)):
             for reader in self._readers.get(id, ()):
                 if id in self._specs_read.get(reader, ()) and reader != id:
                     self._invalidate(reader)

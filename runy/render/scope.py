@@ -10,7 +10,6 @@ from runy.documents.model import KINDS, MAX_DEPTH
 from runy.documents.schema import field_problem
 from runy.expressions import Absent, ExpressionError, Lookup, Unavailable, has_expression, parse_template
 from runy.render.model import Catalog, Constants, Published, Rendered, Resource
-from runy.render.secrets import hide
 from runy.spelling import did_you_mean
 
 ROOTS = (*KINDS, "ns", "env", "vars", "each", "workspace")
@@ -230,7 +229,7 @@ class Scope(Lookup):
         if key in FINISH_FIELDS:
             self.finishers.add(id)
         value = published.status.get(key)
-        if hide(value, published.secrets) != value:
+        if published.shown and published.shown.get(key) != value:
             self.secrets.update(published.secrets)
         return Absent(True, Unavailable(f"{id}.status", null=True)) if value is None else value
 

@@ -10,7 +10,6 @@ from runy.expressions import ExpressionError, Unavailable
 from runy.render.links import Links, located
 from runy.render.model import Rendered, Resource
 from runy.render.scope import Scope, World
-from runy.render.secrets import hide
 
 SpecCheck = Callable[[Resource, Any], tuple[KeyPath, str] | None]
 """Finds what is wrong with a spec after rendering, and where in its document."""
@@ -59,7 +58,7 @@ def render_resource(
     complete, in_flux = True, False
 
     def failed(path: KeyPath, problem: object) -> Rendered:
-        message = located(resource, path, hide(str(problem), secrets | scope.secrets))
+        message = located(resource, path, problem, secrets | scope.secrets)
         return Rendered("Error", error=message, read=frozenset(scope.read))
 
     for path, (template, statuses) in links.slots.items():

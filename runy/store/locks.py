@@ -52,14 +52,16 @@ class Lock:
         self._note = "\n".join(lines).encode().ljust(_NOTE_BYTES - 1) + b"\n"
         os.pwrite(self.fd, self._note, 0)
 
-    def repair(self) -> None:
-        """Writes the note again if somebody has damaged it, and the disk allows."""
+    def repair(self) -> bool:
+        """Writes the note again if somebody has damaged it, and the disk allows. Returns whether it did."""
         try:
-            if os.pread(self.fd, _NOTE_BYTES + 1, 0) != self._note:
-                os.pwrite(self.fd, self._note, 0)
-                os.ftruncate(self.fd, len(self._note))
+            if os.pread(self.fd, _NOTE_BYTES + 1, 0) == self._note:
+                return False
+            os.pwrite(self.fd, self._note, 0)
+            os.ftruncate(self.fd, len(self._note))
         except OSError:
-            return
+            return False
+        return True
 
     def clear(self) -> None:
         self._note = b""

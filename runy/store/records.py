@@ -7,8 +7,9 @@ Status = dict[str, Any]
 Condition = Literal["Resolved", "Pending", "Error"]
 Wish = Literal["all"] | list[str]
 """Everything, or some ids with all that they read."""
-Start = Literal["ensure", "retry", "again", "stop"]
-"""What `up ID`, a bare `up`, `run ID` and an early `stop` ask of a process once it is Resolved."""
+Start = Literal["ensure", "retry", "again", "stop", "follow"]
+"""What is asked of a process once it is Resolved: by `up ID`, a bare `up`, `run ID`, an early `stop`, and a
+`restart` together with something that it waits for."""
 
 
 class DiagnosticRecord(TypedDict):
@@ -72,6 +73,8 @@ class Applied(TypedDict):
     generation: int
     hold: Literal["idle", "stopped"] | None
     """Why it should not run."""
+    stopped_on: str | None
+    """Its document's digest, if it was stopped while not Resolved: that edit came before the stop."""
     spec: Spec
     shown: Spec
     """The spec with each string that read `env` as it was written."""
@@ -131,8 +134,10 @@ class Reply(TypedDict):
     """Of the processes that were signalled, or else of all whose keepers have yet to report theirs."""
     ids: list[str]
     """What the request's patterns stood for."""
+    following: list[str]
+    """Those whose restart waits for that of another."""
     busy: bool
-    """Whether a stop, a slow apply or a debounce is still under way."""
+    """Whether a stop or a slow apply is still under way."""
 
 
 class Listing(TypedDict):

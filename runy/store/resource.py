@@ -43,6 +43,7 @@ def blank_applied(id: str) -> Applied:
         "epoch": "",
         "generation": 0,
         "hold": None,
+        "stopped_on": None,
         "spec": {},
         "shown": {},
         "base": "",
@@ -203,3 +204,6 @@ class ResourceFiles:
 
         rmtree(self.folder, ignore_errors=True)
         remove(self.second_lock)
+        # The other kinds' memos stay: a folder's proves what runy wrote, and a port's keeps its value.
+        for ending in ("files", "journal", "json") if self.is_process else ("files",):
+            self.write_memo({}, ending)

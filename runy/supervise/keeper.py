@@ -282,8 +282,8 @@ class Keeper:
             signals = self._sleeper.sleep(min(deadline, self._next_glance) - time.monotonic())
             if (now := time.monotonic()) >= self._next_glance:
                 self._next_glance = now + _GLANCE_SECONDS
-                self._tenure.repair()
-                deadline = deadline if self._tenure.in_place() else now
+                if self._tenure.repair() or not self._tenure.in_place():
+                    deadline = self._next_sweep = now
             if now >= deadline:
                 break
         self._tree.reap(self._resume_group)

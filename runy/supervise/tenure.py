@@ -75,9 +75,9 @@ class Tenure:
         """False once `.runy/` or the state folder was deleted or moved."""
         return self._lock.in_place() and self._second.in_place()
 
-    def repair(self) -> None:
-        self._lock.repair()
-        self._second.repair()
+    def repair(self) -> bool:
+        """Returns whether a note was damaged, in which case a wake-up may have missed this keeper."""
+        return self._lock.repair() | self._second.repair()
 
     def end(self) -> None:
         if self._lock.in_place():

@@ -244,3 +244,10 @@ def test_a_change_in_a_chain_of_five_thousand_renders_one_resource(stack):
     order = stack.write("".join(links) + process("p0"))
     assert order == [f"process/p{n}" for n in range(5000)]
     assert stack.publish("p0", healthy=True) == ["process/p1"]
+
+
+def test_computed_names_that_come_readers_first_are_each_rendered_at_most_twice(stack):
+    needs = """needs: "${{ ['p{}'].every(n => process[n].status.healthy) }}\""""
+    order = stack.write("".join(process(f"p{n}", needs.format(n + 1)) for n in range(300)) + process("p300"))
+    assert len(order) <= 2 * 301
+    assert order[-300:] == [f"process/p{n}" for n in range(299, -1, -1)]
