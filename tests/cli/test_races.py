@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.harness import descendants, eventually
-from tests.stacks import gated, process, stack
+from tests.stacks import document, gated, process, stack
 
 PASSWORD = "hunter2hunter2"
 HEALTHY = ["${ process.db.status.healthy }"]
@@ -125,7 +125,7 @@ def test_a_task_that_is_named_only_by_a_computed_key_keeps_its_cache(workspace):
 
 
 def test_up_does_not_wait_for_a_debounce_that_is_none_of_its_business(workspace):
-    watcher = {"kind": "watcher", "name": "log", "spec": {"include": "log", "debounce": "1h"}}
+    watcher = document("watcher", "log", include="log", debounce="1h")
     workspace.write("0", "log").write(stack(watcher)).up().write("1", "log").up()
     assert json.loads(workspace.file("watcher/log", "render.json").read_text())["due"]
 
