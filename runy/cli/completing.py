@@ -8,10 +8,12 @@ import shlex
 from collections import Counter
 
 from runy.cli.arguments import Call, parser_of
-from runy.cli.dispatch import command_names, load_command
+from runy.cli.dispatch import COMMANDS, command_module, command_names, load_command
 from runy.control.board import Board
+from runy.control.choosing import implied_namespace, switches_of
 from runy.errors import RunyError
 from runy.store.ids import in_namespace
+from runy.store.resource import kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,12 +142,12 @@ class _Line:
         except RunyError:
             return {}
         if action.metavar == "NAME":
-            return {each["name"]: "on" if each["active"] else "off" for each in board.record["namespaces"]}
+            return {name: "on" if on else "off" for name, on in switches_of(board.record).items()}
         if action.metavar == "EXPR":
             return self._fields(board)
         ids = list(board.ids)
         if self._command in _ABOUT_PROCESSES or action.option_strings:
-            ids = [id for id in ids if id.split("/")[1] == "process"]
+            ids = [id for id in ids if kind_of(id) == "process"]
         whole = (
             {"workspace": ""} if self._command in _ABOUT_THE_WORKSPACE and not action.option_strings else {}
         )
@@ -153,8 +155,7 @@ class _Line:
 
     def _fields(self, board: Board) -> dict[str, str]:
         """The published statuses, as expressions."""
-        on = [each["name"] for each in board.record["namespaces"] if each["active"]]
-        here = self._namespace or (on[0] if len(on) == 1 else "default")
+        here = implied_namespace(self._namespace, switches_of(board.record))
         found: dict[str, str] = {}
         for row in board.rows(id for id in board.ids if not re.search("[.:]", id)):
             path = f"ns/{row.id}".removeprefix(f"ns/{here}/").replace("/", ".")
@@ -185,7 +186,5 @@ def _spellings(ids: list[str], namespace: str | None, typed: str) -> dict[str, s
 
 def _summary(command: str) -> str:
     """The first line of its docstring, read as text: importing every command would take too long."""
-    folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), "commands")
-    path = f"{folder}/{command}.py"
-    with open(path if os.path.exists(path) else f"{folder}/{command}_.py", encoding="utf-8") as source:
+    with open(f"{COMMANDS}/{command_module(command)}.py", encoding="utf-8") as source:
         return source.readline().strip('"\n.')

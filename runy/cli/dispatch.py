@@ -15,24 +15,28 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import NoReturn
 
-_COMMANDS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "commands")
+COMMANDS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "commands")
 _VALUED = ("-C", "-n", "--namespace")
 _INTERRUPTED, _BROKEN_PIPE = 130, 0
+_OTHER_TOOLS_WORDS = {"start": "up", "status": "ps", "list": "ps"}
 
 
 def command_names() -> list[str]:
-    files = os.listdir(_COMMANDS)
+    files = os.listdir(COMMANDS)
     return sorted(
         name.removesuffix(".py").rstrip("_") for name in files if name.endswith(".py") and name[0] != "_"
     )
 
 
-def load_command(name: str) -> ModuleType | None:
+def command_module(name: str) -> str | None:
     # A module can't be named after a keyword, such as `import`.
-    for module in (name, f"{name}_") if name.isalpha() else ():
-        if os.path.exists(f"{_COMMANDS}/{module}.py"):
-            return __import__(f"runy.commands.{module}", fromlist=["run"])
-    return None
+    modules = (name, f"{name}_") if name.isalpha() else ()
+    return next((module for module in modules if os.path.exists(f"{COMMANDS}/{module}.py")), None)
+
+
+def load_command(name: str) -> ModuleType | None:
+    module = command_module(name)
+    return __import__(f"runy.commands.{module}", fromlist=["run"]) if module else None
 
 
 def main(words: list[str]) -> NoReturn:
@@ -115,15 +119,9 @@ def _run_external(name: str, shared: list[str], rest: list[str]) -> NoReturn:
     hint = did_you_mean(name, command_names()) or "; `runy --help` lists them"
     if name in ("restart", "stop"):
         hint = f"; did you mean `runy signal {' '.join(rest) or 'ID'} {name}`?"
-    hint = _OTHER_TOOLS_WORDS.get(name, hint)
+    elif name in _OTHER_TOOLS_WORDS:
+        hint = f"; did you mean {_OTHER_TOOLS_WORDS[name]}?"
     raise UsageError(f"there is no command {name}{hint}")
-
-
-_OTHER_TOOLS_WORDS = {
-    "start": "; did you mean up?",
-    "status": "; did you mean ps?",
-    "list": "; did you mean ps?",
-}
 
 
 def overview() -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+from functools import lru_cache
 
 from runy.ansi import RESET, colours_in, shown_line
 from runy.cli.audience import pause_while_read
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
     from runy.store.workspace import Store
 
-_LABEL_COLOURS = ("36", "35", "34", "33", "32", "96", "95", "94")
-_LONGEST_HELD = 64 << 10
+_LABEL_COLOURS = (36, 35, 34, 33, 32, 96, 95, 94)
+LONGEST_HELD = 64 << 10
 _POLL_SECONDS = 0.02
 
 
@@ -28,6 +29,20 @@ def merged(lines: Iterable[list[Line]]) -> list[Line]:
     from heapq import merge
 
     return list(merge(*filter(None, lines), key=lambda line: line.time))
+
+
+def label_colour(index: int) -> int:
+    """The terminal's code for the colour of that journal's label."""
+    return _LABEL_COLOURS[index % len(_LABEL_COLOURS)]
+
+
+@lru_cache(maxsize=256)
+def local_clock(second: str) -> str:
+    """`second` is a journal's time without its fraction."""
+    try:
+        return time.strftime("%H:%M:%S", time.localtime(moment_of(f"{second}Z")))
+    except ValueError:
+        return "--:--:--"
 
 
 class Printer:
@@ -41,14 +56,13 @@ class Printer:
         self._unended: dict[str, Line] = {}
         self._on_screen: tuple[str, str] | None = None
         """Whose line is printed only in part, and that part."""
-        self._second, self._clock = "", ""
 
     def label(self, ids: list[str]) -> None:
         several = len({id.partition("/")[0] for id in ids if "/" in id}) > 1
         names = {id: id.replace("/process/", "/") if several else id.rpartition("/")[2] for id in ids}
         width = max(map(len, names.values()), default=0)
         for index, (id, name) in enumerate(names.items()):
-            colour = _LABEL_COLOURS[index % len(_LABEL_COLOURS)] if self._colour else None
+            colour = str(label_colour(index)) if self._colour else None
             self._labels[id] = paint(name.ljust(width), colour)
 
     def print(self, lines: Iterable[Line], *, final: bool = False) -> None:
@@ -58,7 +72,7 @@ class Printer:
             held = self._unended.pop(line.id, None)
             if held and line.continues:
                 line.text = held.text + line.text
-            ended = final or line.ended or len(line.text) > _LONGEST_HELD
+            ended = final or line.ended or len(line.text) > LONGEST_HELD
             if not ended:
                 self._unended[line.id] = line
             if line.is_note and self.form == "raw":
@@ -94,14 +108,8 @@ class Printer:
     def _prefix(self, line: Line) -> str:
         if self.form == "raw":
             return ""
-        if line.time[:19] != self._second:
-            self._second = line.time[:19]
-            try:
-                self._clock = time.strftime("%H:%M:%S", time.localtime(moment_of(line.time)))
-            except ValueError:
-                self._clock = "--:--:--"
-            self._clock = paint(self._clock, "quiet" if self._colour else None)
-        return f"{self._clock} {self._labels[line.id]} {'*' if line.is_note else '|'} "
+        clock = paint(local_clock(line.time[:19]), "quiet" if self._colour else None)
+        return f"{clock} {self._labels[line.id]} {'*' if line.is_note else '|'} "
 
     def close(self) -> None:
         if self._on_screen:

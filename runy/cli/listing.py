@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from runy import KINDS
 from runy.cli.table import table_lines
 from runy.cli.text import say, width_of
 from runy.control.board import diagnostic_line
@@ -46,7 +47,7 @@ def _shorten(rows: list[list[Cell]], board: Board) -> None:
 
     on = [found["name"] for found in board.record["namespaces"] if found["active"]]
     starts = [board.store.root, *(on if len(on) == 1 else ())]
-    kinds = r"(?=(?:process|port|folder|worktree|watcher)/)"
+    kinds = f"(?=(?:{'|'.join(KINDS)})/)"
     common = re.compile(
         "|".join(rf"(?<!\S){re.escape(start)}/{'' if start[0] == '/' else kinds}" for start in starts)
     )

@@ -62,3 +62,8 @@ def print_json(value: object) -> None:
     import json
 
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def from_home(path: str) -> str:
+    home = os.path.expanduser("~")
+    return f"~{path.removeprefix(home)}" if f"{path}/".startswith(f"{home}/") else path

@@ -19,6 +19,7 @@ from runy.errors import UsageError
 from runy.store.clock import moment_of, stamp
 from runy.store.ids import select
 from runy.store.journal_reader import WORKSPACE, Line
+from runy.store.resource import kind_of
 
 
 def _count(text: str) -> int:
@@ -73,7 +74,7 @@ def _journals(call: Call, board: Board) -> list[str]:
             ids = []
         if not ids:
             raise unknown from None
-    found = [WORKSPACE] * (WORKSPACE in call.ids) + [id for id in ids if id.split("/")[1] == "process"]
+    found = [WORKSPACE] * (WORKSPACE in call.ids) + [id for id in ids if kind_of(id) == "process"]
     if call.ids and not found:
         raise UsageError(f"only processes have journals; `runy logs workspace` has what was done to {ids[0]}")
     return found

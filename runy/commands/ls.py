@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.table import print_table
-from runy.cli.text import harmless, print_json, say
+from runy.cli.text import from_home, harmless, print_json, say
 from runy.control.workspaces import list_workspaces
 
 TYPE_CHECKING = False
@@ -34,9 +33,7 @@ def run(call: Call) -> int:
 
 
 def _cells(workspace: WorkspaceListing) -> list[Cell]:
-    root, home = workspace["root"], os.path.expanduser("~/")
-    if sys.stdout.isatty() and root.startswith(home):
-        root = f"~/{root.removeprefix(home)}"
+    root = from_home(workspace["root"]) if sys.stdout.isatty() else workspace["root"]
     ports = (
         f"{id.replace('/port/', '/').removeprefix('default/')} {port}"
         for id, port in workspace["ports"].items()

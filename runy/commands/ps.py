@@ -7,6 +7,7 @@ from runy.cli.listing import listing_lines, say_problems
 from runy.cli.text import print_json, say
 from runy.control.board import Board
 from runy.control.choosing import choose
+from runy.control.glance import IS_DOWN, NO_DAEMON
 
 
 def arguments(parser: Parser) -> None:
@@ -23,7 +24,7 @@ def run(call: Call) -> int:
         print("\n".join(listing_lines(sys.stdout, board, ids)))
     say_problems(board.record["diagnostics"], ())
     if board.up and not board.store.daemon():
-        say("no daemon follows the files; `runy up` starts one")
+        say(NO_DAEMON)
     elif not board.up and not call.json:
-        say("the workspace is down; `runy up` starts it")
+        say(IS_DOWN)
     return 0

@@ -3,7 +3,7 @@
 import json
 
 from runy.cli.arguments import Call, Parser
-from runy.documents.schema import editor_schema
+from runy.documents.editor import editor_schema
 
 
 def arguments(parser: Parser) -> None:

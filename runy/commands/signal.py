@@ -38,11 +38,12 @@ def run(call: Call) -> int:
 
 def _signal_workspace(store: Store, call: Call) -> int:
     from runy.cli.listing import say_problems
+    from runy.control.glance import IS_DOWN
 
     if call.signal == "stop":
         raise UsageError("the workspace takes only restart; `runy down` stops it")
     say_all(restart_workspace(store, wait=not call.no_wait)["notes"])
     record = store.current()
     if not is_up(record):
-        say("the workspace is down; `runy up` starts it")
+        say(IS_DOWN)
     return say_problems(record["diagnostics"] if record else (), ())

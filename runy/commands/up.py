@@ -10,6 +10,8 @@ from runy.cli.text import say, say_all
 from runy.control.actions import await_effects, bring_up, take_down
 from runy.store.workspace import Store, is_up
 
+_WORTH_SHOWING = ("diagnostic:", "error:", "fixed:")
+
 
 def arguments(parser: Parser) -> None:
     parser.add_ids("only these, and what they read; also starts a stopped or idle process")
@@ -76,6 +78,3 @@ def _in_foreground(store: Store, call: Call) -> int:
             take_down(store)
     journals.print_more()
     return 0
-
-
-_WORTH_SHOWING = ("diagnostic:", "error:", "fixed:")

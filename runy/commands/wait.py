@@ -5,13 +5,14 @@ With no argument, it waits for all that is wanted. It exits 1, with the root cau
 
 import re
 
+from runy import KINDS
 from runy.cli.arguments import Call, Parser
 from runy.cli.progress import Progress
 from runy.control.choosing import choose
 from runy.control.goals import Goal, NoDiagnostics, Settled, Truth
 from runy.control.waiting import Wait, current_board
 
-_ROOTS = "process|port|folder|worktree|watcher|ns|vars|env|workspace"
+_ROOTS = "|".join((*KINDS, "ns", "vars", "env", "workspace"))
 _EXPRESSION = rf"(true|false)$|[!($]|({_ROOTS})[.\[]|.*[ =<>(&|]"
 
 

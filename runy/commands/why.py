@@ -5,6 +5,7 @@ from runy.cli.text import harmless, print_json, say
 from runy.control.board import Board
 from runy.control.choosing import choose_one
 from runy.control.explaining import as_lines, explain
+from runy.control.glance import NO_DAEMON
 
 
 def arguments(parser: Parser) -> None:
@@ -20,5 +21,5 @@ def run(call: Call) -> int:
     else:
         print(harmless("\n".join(as_lines(explanation))))
     if board.up and not board.store.daemon():
-        say("no daemon follows the files; `runy up` starts one")
+        say(NO_DAEMON)
     return 0

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from rich.style import Style
 from rich.text import Text
 
-from runy.console.ink import ACCENT, BAD, BOLD, BUSY, CHOSEN, QUIET, clickable, counted, from_home, ink
+from runy.cli.text import from_home
+from runy.console.ink import ACCENT, BAD, BOLD, BUSY, CHOSEN, QUIET, clickable, counted, ink
 from runy.console.scene import Scene
 
 TABS = ("overview", "journal", "spec", "graph")

@@ -1,7 +1,5 @@
 """Text as the console draws it: in the terminal's own colours, with nothing that could drive it."""
 
-import os
-
 from rich.style import Style
 from rich.text import Text
 
@@ -56,8 +54,3 @@ def clickable(text: Text, action: str) -> Text:
 
 def counted(count: int, noun: str, plural: str = "s") -> str:
     return f"{count:,} {noun}{'' if count == 1 else plural}"
-
-
-def from_home(path: str) -> str:
-    home = os.path.expanduser("~")
-    return f"~{path.removeprefix(home)}" if f"{path}/".startswith(f"{home}/") else path

@@ -4,10 +4,9 @@ import re
 from bisect import bisect_left
 from contextlib import suppress
 from functools import lru_cache
-from time import localtime, strftime
 from typing import NamedTuple
 
-from rich.ansi import AnsiDecoder
+from rich.ansi import SGR_STYLE_MAP, AnsiDecoder
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
@@ -15,26 +14,16 @@ from textual import events
 from textual.binding import Binding
 
 from runy.ansi import shown_line
+from runy.cli.journals import label_colour, local_clock
 from runy.console.ink import BAD, BUSY, FOUND, GOOD, PLAIN, QUIET, counted, dotted, fitted, ink
 from runy.console.lines import Lines
 from runy.console.scene import ROOT, Node, Scene
 from runy.console.scrollback import Scrollback
-from runy.store.clock import moment_of
 from runy.store.journal_reader import WORKSPACE
 
 _LONGEST_LINE = 8000
 _WHEEL = 3
 _WRAPPER = Console()
-_LABEL_COLOURS = (
-    "cyan",
-    "magenta",
-    "blue",
-    "yellow",
-    "green",
-    "bright_cyan",
-    "bright_magenta",
-    "bright_blue",
-)
 _NO_TRICKS = Style(blink=False, blink2=False, conceal=False)
 _NOTE_STYLES = {"error": BAD, "diagnostic": BAD, "fixed": GOOD}
 
@@ -116,7 +105,7 @@ class Journal(Lines, can_focus=True):
         line = self._scrollback.lines[index]
         current = self._match is not None and self._matches[self._match] == index
         prefix = Text.assemble(
-            (_clock(line.time[:19]), FOUND if current else QUIET), " ", self._labels.get(line.id, "")
+            (local_clock(line.time[:19]), FOUND if current else QUIET), " ", self._labels.get(line.id, "")
         )
         style = None
         if line.is_note:
@@ -244,17 +233,9 @@ def _labels(ids: list[str]) -> dict[str, Text]:
     names = [id.rpartition("/")[2] for id in ids]
     width = min(20, max(map(len, names), default=0))
     return {
-        id: fitted(ink(name, Style(color=_LABEL_COLOURS[index % len(_LABEL_COLOURS)])), width) + " "
+        id: fitted(ink(name, Style.parse(SGR_STYLE_MAP[label_colour(index)])), width) + " "
         for index, (id, name) in enumerate(zip(ids, names, strict=True))
     }
-
-
-@lru_cache(maxsize=256)
-def _clock(second: str) -> str:
-    try:
-        return strftime("%H:%M:%S", localtime(moment_of(f"{second}Z")))
-    except ValueError:
-        return "--:--:--"
 
 
 def _pattern(needle: str) -> re.Pattern[str]:

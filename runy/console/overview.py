@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from runy.ansi import shown_line
-from runy.console.ink import ACCENT, BAD, BUSY, GOOD, QUIET, TONES, counted, dotted, fitted, from_home, ink
+from runy.cli.text import from_home
+from runy.console.ink import ACCENT, BAD, BUSY, GOOD, QUIET, TONES, counted, dotted, fitted, ink
 from runy.console.lines import Sheet
 from runy.console.rows import census, shortened, workspace_state
 from runy.console.scene import ROOT, Node, Scene

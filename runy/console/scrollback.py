@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from runy.cli.journals import merged
+from runy.cli.journals import LONGEST_HELD, merged
 from runy.store.journal_reader import JournalReader, Line
 from runy.store.workspace import Store
 
@@ -11,7 +11,6 @@ KEPT = 20_000
 _GLIMPSE = 200
 _JOURNALS_A_LOOK = 20
 _BYTES_A_LOOK = 48 << 10
-_LONGEST_HELD = 64 << 10
 
 
 class Scrollback:
@@ -68,7 +67,7 @@ class Scrollback:
         for line in lines:
             held = self._unended.pop(line.id, None)
             if held and line.continues:
-                held.text = (held.text + line.text)[-_LONGEST_HELD:]
+                held.text = (held.text + line.text)[-LONGEST_HELD:]
             else:
                 held = line
                 if self._keep is None or self._keep(line):

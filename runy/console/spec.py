@@ -11,7 +11,7 @@ from runy.console.ink import ACCENT, BOLD, QUIET, fitted, ink
 from runy.console.lines import Sheet
 from runy.console.rows import shortened
 from runy.console.scene import ROOT, Node, Scene
-from runy.control.glance import short_wait
+from runy.control.glance import waits_of
 
 _MOST_LINES = 1000
 _LONGEST_LINE = 4000
@@ -72,7 +72,6 @@ def _from_file(title: str, chunk: str, marker_line: int) -> Side:
 
 def sides_of(scene: Scene, node: Node) -> tuple[Side, ...]:
     definitions = scene.definitions
-    scene.wants_renders = False
     if node.level == "namespace":
         files = scene.namespaces[node.name]["files"]
         return (Side("Files", "\n".join(files), note="" if files else "No file belongs to this namespace."),)
@@ -100,9 +99,7 @@ def _rendered(scene: Scene, id: str) -> Side:
     scene.wants_renders = True
     if (shown := scene.definitions.shown.get(id)) is not None:
         return Side("As rendered, not applied yet", _as_yaml(scene, id, shown))
-    reason = (
-        render["error"] or f"It waits for {', '.join(map(short_wait, render['waiting_on'])) or 'a pass'}."
-    )
+    reason = render["error"] or f"It waits for {waits_of(row) or 'a pass'}."
     if applied:
         return Side("As last applied", _as_yaml(scene, id, applied["spec"]), note=reason)
     return Side("Not rendered", note=reason)

@@ -8,7 +8,7 @@ from runy.store.resource import kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from runy.store.records import WorkspaceRecord
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def choose(record: WorkspaceRecord, patterns: Sequence[str], namespace: str | None) -> list[str]:
     """With no pattern, all of the namespace, or all that there are."""
     if namespace:
-        require_namespace(namespace, [found["name"] for found in record["namespaces"]])
+        require_namespace(namespace, switches_of(record))
     ids = dict.fromkeys(record["resources"])
     try:
         return select(patterns, ids, namespace) if patterns else in_namespace(ids, namespace)
@@ -35,11 +35,22 @@ def choose_process(record: WorkspaceRecord, pattern: str, namespace: str | None)
     return id
 
 
+def implied_namespace(given: str | None, active: Mapping[str, bool]) -> str:
+    """The one that an expression on the command line is read in."""
+    on = [name for name in active if active[name]]
+    return given or (on[0] if len(on) == 1 else "default")
+
+
+def switches_of(record: WorkspaceRecord) -> dict[str, bool]:
+    """Whether each namespace is on."""
+    return {found["name"]: found["active"] for found in record["namespaces"]}
+
+
 def _with_hint(unknown: UsageError, record: WorkspaceRecord) -> UsageError:
     """It may be written down all the same, where runy doesn't or can't look."""
     lines = [str(unknown)]
     if "could be" not in lines[0]:
-        if off := [found["name"] for found in record["namespaces"] if not found["active"]]:
+        if off := [name for name, on in switches_of(record).items() if not on]:
             lines.append(f"namespaces that are off: {', '.join(off)}; `runy ns on NAME` turns one on")
         if record["diagnostics"]:
             lines.append("not every document loads; `runy check` says why")

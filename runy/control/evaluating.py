@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from runy.documents.model import KINDS
+from runy import KINDS
+from runy.control.choosing import implied_namespace, switches_of
 from runy.errors import RunyError, UsageError
 from runy.expressions import ExpressionError, Template, Unavailable, parse_expression
 from runy.render.links import Finder
@@ -21,9 +22,8 @@ class _StoredWorld(World):
     """Statuses straight from the store: enough for most expressions, and no document is loaded for it."""
 
     def __init__(self, store: Store, record: WorkspaceRecord) -> None:
-        namespaces = {known["name"]: known["active"] for known in record["namespaces"]}
         ids = dict.fromkeys(record["resources"], "")
-        super().__init__(Catalog(Constants({}, {}, {}), {}, ids, {}, {}, namespaces, []))
+        super().__init__(Catalog(Constants({}, {}, {}), {}, ids, {}, {}, switches_of(record), []))
         self._store = store
         self._epoch = record["epoch"]
 
@@ -98,8 +98,7 @@ class Question:
 
     def _scope(self, world: World) -> Scope:
         known = world.catalog.namespaces
-        on = [name for name, active in known.items() if active]
-        namespace = self._namespace or (on[0] if len(on) == 1 else "default")
+        namespace = implied_namespace(self._namespace, known)
         if self._namespace:
             require_namespace(self._namespace, known)
         finder = Finder(world, namespace)

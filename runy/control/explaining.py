@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 
 from runy.ansi import shown_line
-from runy.control.glance import Glance, short_wait
+from runy.control.choosing import switches_of
+from runy.control.glance import Glance, waits_of
 from runy.control.settling import blockers, standing
 from runy.durations import brief
 from runy.store.clock import moment_of
@@ -71,12 +72,9 @@ def _blamed(board: Board, id: str) -> str | None:
 def _says(board: Board, id: str) -> str:
     if id not in board.ids:
         namespace = id.partition("/")[0]
-        off = any(known["name"] == namespace and not known["active"] for known in board.record["namespaces"])
-        return (
-            f"is in a namespace that is off; `runy ns on {namespace}` turns it on"
-            if off
-            else "is not active: it is not enabled, or no longer in the files"
-        )
+        if switches_of(board.record).get(namespace, True):
+            return "is not active: it is not enabled, or no longer in the files"
+        return f"is in a namespace that is off; `runy ns on {namespace}` turns it on"
     row = board.row(id)
     render, state = row.render, _state(row)
     meanwhile = f"; meanwhile it {state}" if row.status and row.files.is_process else ""
@@ -88,8 +86,7 @@ def _says(board: Board, id: str) -> str:
         return f"is not wanted; `runy up {id}` starts it"
     due = f" ({render['due']})" if render["due"] else ""
     if render["waiting_on"]:
-        waits = ", ".join(map(short_wait, render["waiting_on"]))
-        return f"is Pending: it waits for {waits}{due}{meanwhile}"
+        return f"is Pending: it waits for {waits_of(row)}{due}{meanwhile}"
     return state + due + _cache_hint(board, row)
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     Tone = Literal["good", "busy", "bad", "quiet"]
 
+IS_DOWN = "the workspace is down; `runy up` starts it"
+NO_DAEMON = "no daemon follows the files; `runy up` starts one"
 CONDITION_TONES: dict[str, Tone] = {"Resolved": "good", "Pending": "busy", "Error": "bad"}
 _STATE_TONES: dict[str, Tone] = {"running": "good", "stopping": "busy", "backoff": "bad", "failed": "bad"}
 
@@ -34,7 +36,7 @@ class Glance:
             self.state, self.tone, self.detail = "ready", "good", _summary(row.status)
         render = row.render
         if render["error"] or render["waiting_on"]:
-            blocker = render["error"] or f"waits for {', '.join(map(short_wait, render['waiting_on']))}"
+            blocker = render["error"] or f"waits for {waits_of(row)}"
             keeps_on = self.pid and (render["error"] or render["due"])
             self.detail = (
                 f"{blocker} ({render['due'] or 'runs its last applied spec'})" if keeps_on else blocker
@@ -77,6 +79,10 @@ def url_of(row: Row) -> str | None:
         if status and (id == namesake or str(status.get("value")) in re.findall(r"\d+", checks)):
             return status.get("url")
     return None
+
+
+def waits_of(row: Row) -> str:
+    return ", ".join(map(short_wait, row.render["waiting_on"]))
 
 
 def short_wait(entry: str) -> str:

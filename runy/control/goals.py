@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from runy.control.board import diagnostic_line
+from runy.control.glance import IS_DOWN
 from runy.control.outlook import Outlook
 from runy.store.ids import in_namespace
 
@@ -30,7 +31,7 @@ class Verdict:
 
 
 MET = Verdict("met")
-DOWN = Verdict("lost", message="the workspace is down; `runy up` starts it")
+DOWN = Verdict("lost", message=IS_DOWN)
 
 
 class Goal:
@@ -60,7 +61,7 @@ class Settled(Goal):
         if not self.board.up:
             return DOWN
         if changed is None:
-            self.outlook = Outlook(self.board, self._ids or self._wanted())
+            self.outlook = Outlook(self.board, self._targets())
         else:
             self.outlook.update(changed)
         if culprit := self.outlook.dead_end():
@@ -68,7 +69,9 @@ class Settled(Goal):
         first = next(iter(self.outlook.unsettled), None)
         return Verdict("open", culprit=first) if first else MET
 
-    def _wanted(self) -> list[str]:
+    def _targets(self) -> list[str]:
+        if self._ids:
+            return self._ids
         rows = self.board.rows(in_namespace(self.board.ids, self._namespace))
         return [row.id for row in rows if row.render["wanted"]]
 

@@ -1,9 +1,11 @@
 """Cuts a file's text at each `---`, so that one document's error or edit concerns no other."""
 
+import os
 import re
+import stat
 from typing import NamedTuple
 
-from runy.documents.model import MAX_RESOURCES, Fault
+from runy.documents.model import MAX_FILE_BYTES, MAX_RESOURCES, Fault
 
 # YAML allows these markers at the start of a line only between documents, whatever quote or block is open.
 _MARKER = re.compile(r"\n(?:---|\.\.\.)(?![^ \t\n])(?:[ \t]*+(?:#.*|$))?", re.MULTILINE)
@@ -62,3 +64,26 @@ def has_content(chunk: str) -> bool:
 def line_and_column(text: str, index: int) -> tuple[int, int]:
     """The line, from 0, and the column, from 1, of a character."""
     return text.count("\n", 0, index), index - text.rfind("\n", 0, index)
+
+
+def read_file(path: str) -> bytes | None:
+    """The file's content; None if there is no such file. Raises Refused."""
+    try:
+        found = os.stat(path)
+        if not stat.S_ISREG(found.st_mode):
+            what = "a folder" if stat.S_ISDIR(found.st_mode) else "a pipe, socket or device"
+            raise Refused(Fault(1, 1, f"this is {what}, not a file; rename or remove it"))
+        # It might be swapped for a pipe by now, and opening one of those waits for a writer.
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            content = file.read(min(found.st_size, MAX_FILE_BYTES) + 1)
+            if found.st_size < len(content) <= MAX_FILE_BYTES:
+                content += file.read(MAX_FILE_BYTES + 1 - len(content))
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            raise Refused(Fault(1, 1, "this link leads to no file; mend or remove it")) from None
+        return None
+    except OSError as error:
+        raise Refused(Fault(1, 1, f"can't read this file: {error.strerror}")) from None
+    if len(content) > MAX_FILE_BYTES:
+        raise Refused(Fault(1, 1, "this file is larger than the limit of 8 MiB; split it"))
+    return content

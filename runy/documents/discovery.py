@@ -1,11 +1,9 @@
-"""Finds which files feed which namespace, reads them, and knows where a change to them would show."""
+"""Finds which files feed which namespace, and knows where a change to them would show."""
 
 import os
-import stat
 from typing import TYPE_CHECKING, NamedTuple
 
-from runy.documents.chunks import Refused
-from runy.documents.model import MAX_FILE_BYTES, Fault, KeyPath, Namespace, excerpt, namespace_problem
+from runy.documents.model import KeyPath, Namespace, excerpt, namespace_problem
 from runy.store.files import names_in
 from runy.store.root import WORKSPACE_FILES, namespace_of
 
@@ -65,7 +63,7 @@ class Discovery:
     def _matching(self, namespace: Namespace) -> set[str]:
         if not namespace.files:
             return set()
-        from runy.documents.globs import Globs
+        from runy.documents.globs import Globs, is_plain
 
         where = ("namespaces", namespace.name, "files")
         try:
@@ -79,7 +77,7 @@ class Discovery:
         paths = set(walk.files)
         for index, entry in enumerate(namespace.files):
             path = os.path.normpath(os.path.join(self._root, entry))
-            if path in paths or not set(entry).isdisjoint("*?[{!\\"):
+            if path in paths or not is_plain(entry):
                 continue
             if os.path.isdir(path):
                 # A folder stands for all that is in it, and most of that is not for runy.
@@ -112,26 +110,3 @@ class Discovery:
 
 def _is_resource_file(path: str) -> bool:
     return namespace_of(os.path.basename(path)) is not None
-
-
-def read_file(path: str) -> bytes | None:
-    """The file's content; None if there is no such file. Raises Refused."""
-    try:
-        found = os.stat(path)
-        if not stat.S_ISREG(found.st_mode):
-            what = "a folder" if stat.S_ISDIR(found.st_mode) else "a pipe, socket or device"
-            raise Refused(Fault(1, 1, f"this is {what}, not a file; rename or remove it"))
-        # It might be swapped for a pipe by now, and opening one of those waits for a writer.
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            content = file.read(min(found.st_size, MAX_FILE_BYTES) + 1)
-            if found.st_size < len(content) <= MAX_FILE_BYTES:
-                content += file.read(MAX_FILE_BYTES + 1 - len(content))
-    except (FileNotFoundError, NotADirectoryError):
-        if os.path.islink(path):
-            raise Refused(Fault(1, 1, "this link leads to no file; mend or remove it")) from None
-        return None
-    except OSError as error:
-        raise Refused(Fault(1, 1, f"can't read this file: {error.strerror}")) from None
-    if len(content) > MAX_FILE_BYTES:
-        raise Refused(Fault(1, 1, "this file is larger than the limit of 8 MiB; split it"))
-    return content

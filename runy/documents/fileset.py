@@ -71,7 +71,7 @@ class FileSet:
 
     def scan(self) -> list[str]:
         """Walks everything. Returns the files that were written, touched, made or removed."""
-        found = self.globs.survey(["/"])
+        found = self.globs.walk()
         self._scanned = True
         dropped, self._links = self._links.keys() - found.links.keys(), found.links
         self._links_to = {}

@@ -20,18 +20,17 @@ _MAX_LENGTH = 4096
 _MAX_SEGMENTS = 128
 
 
-class Walk(NamedTuple):
+class Survey(NamedTuple):
     files: dict[str, os.stat_result]
     folders: set[str]
     """Watching each of these, without recursion, shows every change to `files`."""
-
-
-class Survey(NamedTuple):
-    """A walk, and the real path behind each symlink that it followed: changes show up there."""
-
-    files: dict[str, os.stat_result]
-    folders: set[str]
     links: dict[str, str]
+    """The real path behind each symlink that was followed: changes show up there."""
+
+
+def is_plain(pattern: str) -> bool:
+    """Whether it stands only for the path that it spells."""
+    return set(pattern).isdisjoint("*?[{!\\")
 
 
 class Globs:
@@ -62,10 +61,9 @@ class Globs:
             project if holds(project, each.anchor) else os.path.dirname(each.anchor) for each in wanted
         }
 
-    def walk(self, start: str | None = None) -> Walk:
+    def walk(self, start: str | None = None) -> Survey:
         """All that matches, or only what is at and under `start`."""
-        found = self.survey([start or "/"])
-        return Walk(found.files, found.folders)
+        return self.survey([start or "/"])
 
     def survey(self, starts: Iterable[str]) -> Survey:
         """One walk of several files or subtrees."""

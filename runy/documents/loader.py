@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from runy.documents.chunks import TOO_MANY, Chunks, Refused, decode, has_content, split
-from runy.documents.discovery import Complaint, Discovery, read_file
+from runy import KINDS
+from runy.documents.chunks import TOO_MANY, Chunks, Refused, decode, has_content, read_file, split
+from runy.documents.discovery import Complaint, Discovery
 from runy.documents.memory import Memory
 from runy.documents.model import (
-    KINDS,
     MAX_NODES,
     MAX_RESOURCES,
     TOO_MANY_NODES,
@@ -22,7 +22,7 @@ from runy.documents.model import (
     Settings,
     digest_of,
 )
-from runy.store.root import WORKSPACE_FILES, namespace_of
+from runy.store.root import WORKSPACE_FILES
 
 _NO_CHUNKS = Chunks([], [])
 
@@ -189,18 +189,6 @@ def _harvest(namespace: str, name: str, file: _File, memory: Memory) -> _Harvest
 def _refusal(namespace: str, name: str, fault: Fault, chunks: list[str]) -> _Harvest:
     diagnostic = fault.placed(name, 0)
     return _Harvest([], [Broken(namespace, name, None, None, diagnostic)], [diagnostic], chunks)
-
-
-def load_text(text: str, file: str = "runy.yaml") -> tuple[list[Document], list[Diagnostic]]:
-    """The documents and diagnostics of one resource file's text."""
-    try:
-        content = _File("", split(text))
-        if not _fits(content.chunks, MAX_RESOURCES):
-            raise Refused(TOO_MANY)
-    except Refused as refusal:
-        return [], [refusal.fault.placed(file, 0)]
-    harvest = _harvest(namespace_of(os.path.basename(file)) or "default", file, content, Memory(None))
-    return harvest.documents, harvest.diagnostics
 
 
 def preload() -> None:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from runy import __version__
-from runy.documents.model import KINDS, Body, EnvFile, Fault, Namespace, Rejected, Settings, digest_of
+from runy import KINDS, __version__
+from runy.documents.model import Body, EnvFile, Fault, Namespace, Rejected, Settings, digest_of
 from runy.shipped import shipped
 
 _FORMAT = 1

@@ -4,9 +4,8 @@ import re
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from runy import KINDS as KINDS
 from runy.lists import as_list
-
-KINDS = ("process", "port", "folder", "worktree", "watcher")
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_RESOURCES = 20_000

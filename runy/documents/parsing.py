@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
+from runy import KINDS
 from runy.documents import tree
 from runy.documents.chunks import Chunks, Refused, has_content
 from runy.documents.model import (
-    KINDS,
     Body,
     Fault,
     Namespace,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from runy.documents.model import KINDS, KeyPath, name_problem
+from runy import KINDS
+from runy.documents.model import KeyPath, name_problem
 from runy.documents.validation import dotted
 from runy.expressions import ExpressionError, has_expression, parse_template
 from runy.lists import as_list

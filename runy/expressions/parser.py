@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from runy import KINDS
 from runy.expressions import tree
 from runy.expressions.errors import ExpressionError, excerpt
 from runy.expressions.limits import MAX_DEPTH, too_deep
@@ -14,7 +15,6 @@ from runy.expressions.values import UNDEFINED, Value
 
 Item = TypeVar("Item")
 
-_KINDS = ("process", "port", "folder", "worktree", "watcher")
 _CONSTANTS: dict[str, Value] = {
     "true": True,
     "false": False,
@@ -257,5 +257,5 @@ def _names_a_resource(head: Node, links: list[Link]) -> bool:
     if not isinstance(head, tree.Root):
         return False
     if not links:
-        return head.name in _KINDS or head.name == "ns"
-    return head.name == "ns" and len(links) == 2 and links[1].key in _KINDS
+        return head.name in KINDS or head.name == "ns"
+    return head.name == "ns" and len(links) == 2 and links[1].key in KINDS

@@ -1,12 +1,4 @@
-"""What a kind without a keeper is given, and what it gives back.
-
-Such a kind is a module in this package with:
-
-- `SLOW: bool`: whether `apply` may block, and so runs on a thread, outside the pass lock;
-- `apply(order: Order) -> Outcome`: idempotent; raises `ApplyError`;
-- `watches(spec, base) -> Watch | None`: the files after whose change it is applied again;
-- `release(order: Order) -> None`: the resource left a workspace that stays up.
-"""
+"""What a kind without a keeper is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple

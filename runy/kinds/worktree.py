@@ -15,9 +15,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from runy.documents.ancestry import checkout_around, holds
+from runy.documents.globs import is_plain
 from runy.kinds.git import TIMEOUT, Git, GitFailed
 from runy.kinds.interface import ApplyError, Order, Outcome, Watch
 from runy.kinds.paths import absolute_path
+from runy.lists import as_list
 from runy.store.files import names_in, read_bytes, remove
 from runy.store.locks import Lock
 
@@ -44,7 +46,7 @@ def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
         return None
     folder, name = os.path.split(os.path.normpath(f"{checkout.repository}/refs/heads/{spec['branch']}"))
     # Any other name is no branch's, or would be taken for a pattern.
-    plain = holds(checkout.repository, folder) and not set(name) & set("*?[{!\\\0")
+    plain = holds(checkout.repository, folder) and is_plain(name) and "\0" not in name
     return Watch(folder, {"include": name}) if plain else None
 
 
@@ -81,8 +83,8 @@ class _Worktree:
         self.tree = self.repo._replace(folder=self.real)
         self.branch: str | None = order.spec.get("branch")
         self.memo = order.memo if order.memo.get("path") == self.real else {}
-        copy, copied = order.spec.get("copy") or [], self.memo.get("copied")
-        self.copy: list[str] = [copy] if isinstance(copy, str) else list(copy)
+        self.copy: list[str] = as_list(order.spec.get("copy") or None)
+        copied = self.memo.get("copied")
         self.copied = [entry for entry in self.copy if isinstance(copied, list) and entry in copied]
         self.mark = f"runy is adding this worktree ({_fingerprint(self.real)})"
         try:

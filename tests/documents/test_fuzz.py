@@ -12,11 +12,11 @@ from itertools import count
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
+from runy import KINDS
 from runy.documents.chunks import split
-from runy.documents.loader import load_text
-from runy.documents.model import KINDS
 from runy.documents.parsing import read_settings
 from runy.documents.schema import spec_fields
+from tests.documents.loading import load_text
 
 RESOURCES = """\
 x-shared: &shared {A: 1}

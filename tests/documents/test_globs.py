@@ -104,8 +104,8 @@ def test_paths_that_do_not_exist_are_judged_too(base):
 def test_a_walk_may_be_limited_to_one_subtree(base):
     make(base, "src/a/x src/b/y docs/z")
     globs = Globs(str(base), ["src/**"])
-    assert [relative(base, part) for part in globs.walk(f"{base}/src/a")] == ["src/a/x", "src/a"]
-    assert globs.walk(f"{base}/docs") == ({}, set())
+    assert [relative(base, part) for part in globs.walk(f"{base}/src/a")[:2]] == ["src/a/x", "src/a"]
+    assert globs.walk(f"{base}/docs") == ({}, set(), {})
 
 
 def test_what_editors_and_tools_leave_is_skipped_unless_named(base):
@@ -202,7 +202,7 @@ def test_a_symlinked_file_counts_by_its_target_whose_folder_is_watched(base):
 def test_a_deleted_base_is_awaited_from_above(base):
     globs = Globs(str(base), ["**"])
     shutil.rmtree(base)
-    assert globs.walk() == ({}, {str(base.parent)})
+    assert globs.walk() == ({}, {str(base.parent)}, {})
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from runy.documents.loader import load_text
 from runy.documents.model import name_problem, namespace_problem
+from tests.documents.loading import load_text
 
 PORT = "kind: port\nname: web\nspec:\n  preferred: 3010\n"
 WEB = """\

@@ -4,11 +4,11 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator, Draft202012Validator
 
-from runy.documents.model import KINDS
+from runy import KINDS
+from runy.documents.editor import editor_schema
 from runy.documents.schema import (
     as_text,
     check_spec,
-    editor_schema,
     field_problem,
     spec_fields,
     status_fields,
