@@ -9,7 +9,7 @@ import socket
 import psutil
 import pytest
 
-pytest.register_assert_rewrite("tests.harness")
+pytest.register_assert_rewrite("tests.harness", "tests.stacks")
 
 from runy import linux  # noqa: E402
 from tests.harness import Workspace, descendants, eventually  # noqa: E402

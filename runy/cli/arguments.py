@@ -35,6 +35,8 @@ class Parser(argparse.ArgumentParser):
 
     hints: dict[str, str] = {}
     """What to add when it is given an option that other tools have."""
+    surplus_hint = ""
+    """What to add when it is given too many arguments, which take the place of `{}`."""
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
@@ -109,7 +111,10 @@ def parse(name: str, command: ModuleType, words: list[str]) -> Call:
 
         flag = next((word.partition("=")[0] for word in unknown if word.startswith("-")), None)
         if flag is None:
-            parser.error(f"{unknown[0]} is one argument too many")
+            from shlex import join
+
+            hint = parser.surplus_hint.format(join(unknown))
+            parser.error(f"{unknown[0]} is one argument too many{hint}")
         hint = parser.hints.get(flag) or did_you_mean(flag, parser.flags())
         parser.error(f"there is no option {flag}{hint}")
     _enter(call.folders)

@@ -20,10 +20,14 @@ _FRAME_SECONDS = 0.1
 
 
 class Progress:
-    """Without `lines`, it is silent where there is no terminal."""
+    """Without `lines`, it is silent where there is no terminal.
 
-    def __init__(self, goal: Settled, *, lines: bool) -> None:
+    With `only_unsettled`, it is silent too unless something has yet to settle.
+    """
+
+    def __init__(self, goal: Settled, *, lines: bool, only_unsettled: bool = False) -> None:
         self._goal = goal
+        self._only_unsettled = only_unsettled
         self._live = is_fancy(sys.stderr)
         self._lines = lines and not self._live
         # A wait that is over at once shouldn't flash a table.
@@ -47,7 +51,11 @@ class Progress:
             self._next_frame = time.monotonic() + max(_FRAME_SECONDS, 5 * (time.monotonic() - now))
 
     def _ids(self) -> list[str]:
-        return [id for id in self._goal.outlook.targets if id in self._goal.board.ids]
+        outlook = self._goal.outlook
+        # Lines that have begun go on, to say how it ended.
+        if self._only_unsettled and not (outlook.unsettled or self._said):
+            return []
+        return [id for id in outlook.targets if id in self._goal.board.ids]
 
     def _tell(self) -> None:
         for row in self._goal.board.rows(self._ids()):
@@ -62,6 +70,8 @@ class Progress:
     def _draw(self) -> None:
         ids = self._ids()
         if not ids:
+            if self._height:
+                self._replace([])
             return
         unsettled = [id for id in ids if id in self._goal.outlook.unsettled]
         room = max(1, (os.get_terminal_size(sys.stderr.fileno()).lines or 24) - 3)

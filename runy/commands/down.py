@@ -13,7 +13,7 @@ from runy.store.workspace import Store
 
 
 def arguments(parser: Parser) -> None:
-    """It has none of its own."""
+    parser.surplus_hint = "; down stops everything. Did you mean `runy signal {} stop`?"
 
 
 def run(call: Call) -> int:

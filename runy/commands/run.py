@@ -71,7 +71,7 @@ def _run_task(store: Store, call: Call) -> int:
     say_all(hold(store, [id], None, again=True)["notes"])
     board = Board(store, follow=True)
     begun = Begun(board, task)
-    Progress(begun.needs, lines=False).accompany(Wait(board, [begun]), call.timeout)
+    Progress(begun.needs, lines=True, only_unsettled=True).accompany(Wait(board, [begun]), call.timeout)
 
     def goes_on() -> bool:
         task.catch_up()

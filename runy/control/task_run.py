@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from runy.control.goals import MET, Goal, Settled, Verdict
 from runy.control.settling import CRASHES
+from runy.render.graph import closure
 from runy.store.clock import stamp
 from runy.store.events import EventReader
 
@@ -68,20 +69,32 @@ def _has_run(status: Status) -> bool:
     return status["started_at"] is not None and status["state"] not in ("idle", "stopped")
 
 
+class _Needs(Settled):
+    """Of all that some resources read, directly or not, without themselves."""
+
+    def _targets(self) -> list[str]:
+        board = self.board
+        read = closure(self._ids, lambda id: board.row(id).render["reads"] if id in board.ids else ())
+        return [id for id in board.ids if id in read and id not in self._ids]
+
+
 class Begun(Goal):
     """The run has begun. What an earlier one came to is no obstacle."""
 
     def __init__(self, board: Board, run: TaskRun) -> None:
         self._board = board
         self._run = run
-        self.needs = Settled(board, [run.files.id])
+        self._task = Settled(board, [run.files.id])
+        self.needs: Settled = _Needs(board, [run.files.id])
+        """Only to be shown: a task may begin before all of them have settled."""
 
     def look(self, changed: Changed) -> Verdict:
         board, files = self._board, self._run.files
-        verdict = self.needs.look(changed)
+        verdict = self._task.look(changed)
         self._run.catch_up()
         if self._run.began:
             return MET
+        self.needs.look(changed)
         if not board.up or files.id not in board.ids or board.row(files.id).render["condition"] != "Resolved":
             return verdict
         applied = files.spec()

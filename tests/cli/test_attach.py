@@ -3,7 +3,7 @@
 import sys
 
 from tests.harness import alive
-from tests.supervise.scenes import FOREVER, journalled, on_both_paths, processes, published, python
+from tests.stacks import SERVE, journalled, on_both_paths, processes, published, python
 from tests.supervise.window import Window
 
 DETACH, CTRL_C, CTRL_S, CTRL_Z = "\x1d", "\x03", "\x13", "\x1a"
@@ -92,7 +92,7 @@ def test_a_child_on_pipes_gets_lines_and_piped_input_does_not_end_it(workspace):
 
 
 def test_only_a_running_process_can_be_attached_to(workspace):
-    workspace.write(processes(app={"cmd": FOREVER, "autostart": False})).up()
+    workspace.write(processes(app={"cmd": SERVE, "autostart": False})).up()
     assert "not a running process" in workspace.runy("attach", "app", code=1).stderr
     assert "app" in workspace.runy("attach", "apq", code=2).stderr
 
@@ -109,6 +109,6 @@ def test_an_interactive_shell_as_a_child_leaves_the_callers_terminal_alone(works
     with attached(workspace, "shell") as window:
         window.type("sleep 600 & echo job $! $((6 * 7))\r")
         job = int(window.expect(" 42\r").split()[-2])
-    workspace.write(workspace.read("runy.yaml").replace('"env"', '"stop": {"signal": "HUP"}, "env"')).settle()
+    workspace.edit("  env:", "  stop: {signal: HUP}\n  env:").settle()
     workspace.runy("down")
     assert not alive(job)

@@ -1,10 +1,7 @@
 import os
 import re
 
-from tests.control.stacks import (
-    process,
-    stack,
-)
+from tests.stacks import process, stack
 
 
 def test_a_sound_workspace_is_exit_0_with_nothing_started(workspace):

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.cli.stories import document, generation, runs, server
 from tests.harness import eventually
+from tests.stacks import document, generation, runs, server
 
 VALUE = "${ port.web.status.value }"
 

@@ -6,21 +6,9 @@ import signal
 
 import pytest
 
-from tests.cli.stories import (
-    SUCCEEDED,
-    Daemon,
-    actions,
-    document,
-    either_way,
-    generation,
-    hold,
-    release,
-    runs,
-    server,
-    started,
-    task,
-)
+from tests.drivers import Daemon, either_way, started
 from tests.harness import eventually
+from tests.stacks import SUCCEEDED, actions, document, generation, hold, release, runs, server, task
 
 WATCH = {"include": ["src/**"]}
 COMPILE = "! grep -q broken src/main && cp src/main built"
@@ -97,7 +85,7 @@ def test_a_save_during_a_build_keeps_the_reader_off_that_builds_success(workspac
 def test_one_save_that_edits_a_build_and_its_reader_waits_for_the_new_build(workspace, driver):
     passes = started(driver, site(workspace))
     first = generation(workspace, "web")
-    edited = workspace.read("runy.yaml").replace("debug", "release").replace('"MARK": ""', '"MARK": "!"')
+    edited = workspace.read("runy.yaml").replace("debug", "release").replace("MARK: ''", "MARK: '!'")
     hold(workspace, "build").write(edited)
     building(passes, 2)
     assert generation(workspace, "web") == first
@@ -225,7 +213,7 @@ def test_a_namespace_that_comes_back_has_lost_its_old_success(workspace):
 
 
 def test_a_broken_edit_to_a_build_keeps_its_reader_off_the_success_before_a_save(workspace):
-    site(workspace).up("--wait").edit('"MODE": "debug"', '"MODE": "${ vars.missing }"')
+    site(workspace).up("--wait").edit("MODE: debug", "MODE: ${ vars.missing }")
     workspace.until("build", condition="Error")
     workspace.write("v2", "src/main").until("web", condition="Pending")
     workspace.edit("${ vars.missing }", "debug").settle()
@@ -258,7 +246,7 @@ def test_a_new_daemon_keeps_the_order_for_a_save_that_it_missed(workspace):
 def test_the_pipeline_keeps_the_order_though_its_render_saw_the_old_success(workspace):
     site(workspace).runy("reconcile", "--wait")
     first = generation(workspace, "web")
-    edited = workspace.read("runy.yaml").replace("debug", "release").replace('"MARK": ""', '"MARK": "!"')
+    edited = workspace.read("runy.yaml").replace("debug", "release").replace("MARK: ''", "MARK: '!'")
     hold(workspace, "build").write(edited).write("v2", "src/main")
     eventually(lambda: workspace.shell(ONE_PASS) and len(runs(workspace, "build")) == 2)
     assert generation(workspace, "web") == first

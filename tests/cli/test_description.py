@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.cli.stories import SUCCEEDED, actions, document, generation, hold, release, runs, server, task
 from tests.harness import alive, eventually
+from tests.stacks import SUCCEEDED, actions, document, generation, hold, release, runs, server, task
 
 VALUE = "${ port.web.status.value }"
 

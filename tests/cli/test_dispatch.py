@@ -4,11 +4,7 @@ import re
 import pytest
 
 from runy.cli.dispatch import command_names
-from tests.control.stacks import (
-    finish,
-    process,
-    stack,
-)
+from tests.stacks import finish, process, stack
 
 
 def test_the_version_and_the_overview_need_no_workspace(workspace):

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from tests.cli.stories import actions, document, either_way, runs, server, started
+from tests.drivers import either_way, started
 from tests.harness import alive, eventually
+from tests.stacks import actions, document, runs, server
 
 SETTINGS = "runy.workspace.yaml"
 WEB = """\
@@ -87,7 +88,7 @@ def test_a_broken_workspace_file_leaves_the_last_good_one_in_force(workspace, br
 
 def test_of_two_documents_with_one_id_the_first_runs_and_the_diagnostic_names_both(workspace):
     said = workspace.write(server("web", says="first") + server("web", says="second")).runy("up", code=1)
-    assert "runy.yaml:2" in said.stderr and "runy.yaml:4" in said.stderr
+    assert "runy.yaml:2" in said.stderr and "runy.yaml:9" in said.stderr
     eventually(lambda: runs(workspace, "web") == ["first"])
 
 
@@ -158,7 +159,7 @@ def test_an_each_that_breaks_stops_none_of_its_copies(workspace):
 def test_a_typo_stops_nothing_that_was_wanted_only_for_being_read(workspace):
     workspace.write(WEB + server("api", "${ process.web.status.healthy }")).up("--wait", "api")
     before = workspace.status("web")
-    for right, wrong in (("process.web", "process.wbe"), ('"needs"', '"neds"')):
+    for right, wrong in (("process.web", "process.wbe"), ("needs:", "neds:")):
         workspace.edit(right, wrong).until("api", condition="Error")
         workspace.edit(wrong, right).until("api", condition="Resolved")
     assert workspace.settle().status("web") == before
@@ -168,5 +169,5 @@ def test_a_typo_stops_nothing_that_was_wanted_only_for_being_read(workspace):
 def test_neither_enabled_nor_each_may_read_a_status(workspace, key):
     workspace.write(document("port", "a") + WEB + f"{key}: ${{ port.a.status.value }}\n")
     said = workspace.runy("up", code=1).stderr
-    assert "runy.yaml:10:" in said and key in said
+    assert "runy.yaml:12:" in said and key in said
     assert runs(workspace, "web") == []

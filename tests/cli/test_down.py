@@ -2,14 +2,9 @@ import os
 
 import pytest
 
-from tests.control.stacks import (
-    as_cron,
-    on_terminal,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive, eventually
+from tests.stacks import as_cron, process, stack, states
+from tests.terminal import on_terminal
 
 
 @pytest.mark.parametrize("harm", ["true", "echo '{' > runy.yaml", "rm runy.yaml", "rm -r runy.yaml .runy"])
@@ -48,3 +43,10 @@ def test_down_forgets_a_stop_and_a_narrower_up(workspace):
     workspace.runy("down")
     assert states(workspace.up("b")) == {"a": None, "b": "running"}
     assert states(workspace.up())["a"] == "running"
+
+
+def test_down_with_ids_points_to_the_stop_signal_and_stops_nothing(workspace):
+    workspace.write(stack(process("web"))).up()
+    assert "`runy signal web stop`" in workspace.runy("down", "web", code=2).stderr
+    assert "`runy signal web 'w-*' stop`" in workspace.runy("down", "web", "w-*", code=2).stderr
+    assert states(workspace) == {"web": "running"}

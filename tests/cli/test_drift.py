@@ -2,10 +2,10 @@
 
 import shutil
 
-from tests.control.stacks import process, stack
 from tests.harness import eventually
+from tests.stacks import document, process, stack
 
-FOLDER = {"kind": "folder", "name": "data", "spec": {"path": "data", "files": {"app.conf": "one"}}}
+FOLDER = document("folder", "data", path="data", files={"app.conf": "one"})
 
 
 def test_a_restart_makes_a_deleted_folder_again_for_the_process_that_runs_in_it(workspace):
@@ -23,7 +23,7 @@ def test_wait_tries_a_failed_apply_again_before_it_reports_it(workspace):
 
 def test_a_commit_in_a_worktree_restarts_what_reads_its_head(workspace, program):
     program("git")
-    worktree = {"kind": "worktree", "name": "other", "spec": {"path": "../other", "branch": "other"}}
+    worktree = document("worktree", "other", path="../other", branch="other")
     workspace.write(stack(worktree, process("web", restart_on="${ worktree.other.status.head }")))
     workspace.git("init", "-q")
     workspace.git("commit", "--allow-empty", "-qm", "first")

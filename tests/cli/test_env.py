@@ -1,8 +1,4 @@
-from tests.control.stacks import (
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import port_named, process, stack
 
 
 def test_eval_gets_the_own_variables_whatever_they_hold(workspace):

@@ -3,8 +3,9 @@
 import os
 import signal
 
-from tests.cli.stories import document, either_way, generation, runs, server, started
+from tests.drivers import either_way, started
 from tests.harness import eventually
+from tests.stacks import document, generation, runs, server
 
 SETTINGS = "runy.workspace.yaml"
 
@@ -67,7 +68,7 @@ def test_a_workspace_env_file_that_breaks_leaves_its_last_values_in_force(worksp
 
 def test_an_enabled_that_reads_a_broken_or_missing_env_file_stops_nothing(workspace):
     workspace.write("env_file: .env", SETTINGS).write("WEB=on", ".env")
-    web = server("web").replace('"spec"', '"enabled": "${ env.WEB === \'on\' }", "spec"')
+    web = server("web").replace("spec:", "enabled: ${ env.WEB === 'on' }\nspec:")
     before = workspace.write(web).up("--wait").status("web")
     (workspace.root / ".env").unlink()
     eventually(lambda: workspace.json("ns")["diagnostics"])

@@ -1,9 +1,6 @@
 import json
 
-from tests.control.stacks import (
-    process,
-    stack,
-)
+from tests.stacks import process, stack
 
 
 def test_events_are_json_lines_in_order_and_can_be_narrowed(workspace):

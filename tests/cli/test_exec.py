@@ -3,12 +3,7 @@ import signal
 
 import pytest
 
-from tests.control.stacks import (
-    as_cron,
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import as_cron, port_named, process, stack
 
 
 @pytest.mark.parametrize("start", ["up", "reconcile"])

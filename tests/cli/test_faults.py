@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from tests.harness import BIN, alive, descendants, eventually
-from tests.supervise.scenes import (
-    FOREVER,
+from tests.stacks import (
+    SERVE,
     journalled,
     kill,
     lines_of,
@@ -25,7 +25,7 @@ from tests.supervise.scenes import (
     until_file,
 )
 
-WEB = processes(web={"cmd": f"echo $$ >> pids; echo I am $$; {FOREVER}", "restart": "always"})
+WEB = processes(web={"cmd": f"echo $$ >> pids; echo I am $$; {SERVE}", "restart": "always"})
 
 
 def state_folder(workspace):
@@ -67,7 +67,7 @@ def test_children_do_not_notice_that_the_daemon_was_killed(workspace):
 def test_a_killed_keeper_is_followed_by_exactly_one_child(workspace, path, start, program):
     program("setsid")
     workspace.env |= path
-    line = f"trap '' HUP; setsid sleep 600 & echo $! >> pids; echo $$ >> pids; {FOREVER}"
+    line = f"trap '' HUP; setsid sleep 600 & echo $! >> pids; echo $$ >> pids; {SERVE}"
     workspace.write(processes(web=line)).runy(start)
     old = pids_in(workspace, "pids", 2)
     kill(workspace.keeper("web"))
@@ -80,7 +80,7 @@ def test_a_killed_keeper_is_followed_by_exactly_one_child(workspace, path, start
 
 
 def test_down_ends_what_a_killed_keeper_left(workspace):
-    workspace.write(processes(web=f"trap '' HUP; echo $$ >> pids; {FOREVER}")).runy("reconcile")
+    workspace.write(processes(web=f"trap '' HUP; echo $$ >> pids; {SERVE}")).runy("reconcile")
     pids_in(workspace, "pids", 1)
     kill(workspace.keeper("web"))
     workspace.runy("down")
@@ -170,7 +170,7 @@ def test_damaged_state_is_rebuilt(workspace, garbage, everything):
 
 
 def test_state_from_before_a_reboot_is_void(workspace):
-    workspace.write(processes(job="echo >> runs", web=FOREVER)).up()
+    workspace.write(processes(job="echo >> runs", web=SERVE)).up()
     published(workspace, "job", state="exited")
     eventually(lambda: not workspace.file("job", "keeper.pid").exists())
     boot = json.loads(workspace.read(".runy/workspace.json"))["boot"].encode()
@@ -196,7 +196,7 @@ def small_disk(workspace, program):
     chatty = (
         f"cd ..; echo before; {until_file('full')}; seq 100000; touch said; {until_file('end')}; echo after"
     )
-    crashy = {"cmd": f"echo $$ >> ../pids; {FOREVER}", "restart": "always"}
+    crashy = {"cmd": f"echo $$ >> ../pids; {SERVE}", "restart": "always"}
     workspace.write(processes(chatty=chatty, crashy=crashy)).write("", "small/.keep")
     ids = [str(os.geteuid()), str(os.getegid())]
     words = [program("unshare"), "-rm", "sh", "-c", FULL_DISK, "-", *ids]
@@ -247,7 +247,7 @@ def test_down_works_on_a_full_disk(workspace, small_disk):
 
 @pytest.mark.parametrize("start", ["up", "reconcile"])
 def test_cron_runs_with_a_bare_environment_change_and_print_nothing(workspace, start):
-    spec = {"cmd": FOREVER, "env": {"WHO": "${ env.WHO }"}}
+    spec = {"cmd": SERVE, "env": {"WHO": "${ env.WHO }"}}
     workspace.write(processes(web=spec)).runy(start, env={"WHO": "me"})
     status = published(workspace, "web", state="running")
     cron = f"env -i HOME={workspace.root}/nowhere PATH=/usr/bin:/bin {BIN}/runy-reconcile || echo failed"
@@ -263,7 +263,7 @@ def test_no_secret_is_written_to_the_workspace_or_shown(workspace):
     reads = {"A": "${ env.TOKEN }", "B": "x${ env.FROM_FILE }"}
     checks = [{"cmd": "false ${ env.TOKEN }"}, {"http": "http://u:${ env.TOKEN }@localhost:1/"}]
     specs = {
-        "web": {"cmd": f'echo "$A $B" > seen; {FOREVER}', "env": reads, "env_file": ".env", "health": checks},
+        "web": {"cmd": f'echo "$A $B" > seen; {SERVE}', "env": reads, "env_file": ".env", "health": checks},
         "absent": {"cmd": "${ env.TOKEN }", "args": ["${ env.FROM_FILE }"]},
         "lost": {"cmd": "true", "cwd": "${ env.TOKEN }"},
     }
@@ -294,7 +294,7 @@ def test_a_hostile_value_stays_text_in_every_shell_line_and_in_calls_to_git(work
     def noting(name):
         return f"""printf '%s\\n' ${{ env.V }} "${{ env.V }}" '${{ env.V }}' > {name}"""
 
-    spec = {"cmd": f"{noting('run')}; {FOREVER}", "health": {"cmd": noting("check")}}
+    spec = {"cmd": f"{noting('run')}; {SERVE}", "health": {"cmd": noting("check")}}
     spec["stop"] = {"cmd": f"{noting('stop')}; kill $RUNY_PID"}
     trees = [
         {"kind": "worktree", "name": name, "spec": {"path": name, "branch": f"${{ env.{name} }}"}}

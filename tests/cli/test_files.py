@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.stories import actions, document, generation, runs, server
 from tests.harness import eventually
+from tests.stacks import actions, document, generation, runs, server
 
 WEB = server("web", says="$(cat src/main)", watch={"include": ["src/**"]})
 
@@ -100,7 +100,7 @@ def test_reading_chmod_editor_files_and_ignored_folders_restart_nothing_but_touc
 def test_node_modules_is_not_watched(workspace, pattern):
     for n in range(2000):
         (workspace.root / f"node_modules/{n // 100}/{n}").mkdir(parents=True)
-    workspace.write("one", "src/main").write(WEB.replace("src/**", pattern)).up("--wait")
+    workspace.write("one", "src/main").write(WEB.replace("src/**", repr(pattern))).up("--wait")
     started_on(workspace.write("two", "src/main"), "two")
     assert 0 < eventually(lambda: watched_folders(workspace.daemon())) < 10
 

@@ -1,11 +1,6 @@
 import json
 
-from tests.control.stacks import (
-    as_cron,
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import as_cron, port_named, process, stack
 
 
 def get(workspace, *words, **how):

@@ -1,9 +1,6 @@
 import re
 
-from tests.control.stacks import (
-    process,
-    stack,
-)
+from tests.stacks import process, stack
 
 DIAMOND = stack(
     process("deps", "true"),

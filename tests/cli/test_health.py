@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from tests.harness import eventually
-from tests.supervise.scenes import (
-    FOREVER,
+from tests.stacks import (
+    SERVE,
     journalled,
     lines_of,
     living,
@@ -117,7 +117,7 @@ def test_a_stranger_that_already_had_the_port_does_not_count(workspace, port):
     with subprocess.Popen(serve, cwd=workspace.root, stdout=subprocess.PIPE) as stranger:
         try:
             stranger.stdout.readline()
-            workspace.write(processes(web=late, raw={"cmd": FOREVER, "health": {"tcp": port}})).up()
+            workspace.write(processes(web=late, raw={"cmd": SERVE, "health": {"tcp": port}})).up()
             for name in ("web", "raw"):
                 checked(workspace, name, "there before the process started")
                 published(workspace, name, healthy=False)
@@ -129,7 +129,7 @@ def test_a_stranger_that_already_had_the_port_does_not_count(workspace, port):
 
 
 def test_a_list_is_healthy_once_all_pass_and_first_checks_do_not_wait_for_the_interval(workspace):
-    line = f"{until_file('say')}; printf '\\033[32mre'; sleep 0.05; echo 'ady\\033[0m on 80'; {FOREVER}"
+    line = f"{until_file('say')}; printf '\\033[32mre'; sleep 0.05; echo 'ady\\033[0m on 80'; {SERVE}"
     checks = [
         {"log": r"^ready on \d+$"},
         {"cmd": "test -e ok && echo $RUNY_PID $WHO > asked", "interval": "1h"},
@@ -158,7 +158,7 @@ def test_a_slow_check_is_killed_and_attempts_never_overlap(workspace):
     line = (
         "for pid in $(cat pids); do kill -0 $pid && echo >> overlaps; done; echo $$ >> pids; exec sleep 600"
     )
-    workspace.write(processes(web={"cmd": FOREVER, "health": {"cmd": line, "timeout": "200ms"}})).up()
+    workspace.write(processes(web={"cmd": SERVE, "health": {"cmd": line, "timeout": "200ms"}})).up()
     pids_in(workspace, "pids", 3)
     checked(workspace, "web", "took longer than 0.2s")
     workspace.runy("signal", "web", "stop")
@@ -177,7 +177,7 @@ def test_it_takes_so_many_failures_in_a_row_to_turn_unhealthy(workspace):
     often = {"interval": "200ms", "timeout": 30}
     usual = {"cmd": scripted("usual", "0 1 1 0 1 1 1 0 0"), **often}
     strict = {"cmd": scripted("strict", "0 1 0 0"), "retries": 1, **often}
-    workspace.write(processes(a={"cmd": FOREVER, "health": usual}, b={"cmd": FOREVER, "health": strict})).up()
+    workspace.write(processes(a={"cmd": SERVE, "health": usual}, b={"cmd": SERVE, "health": strict})).up()
     assert "".join(lines_of(workspace, "usual", 9)[:9]) == "011111101"
     assert "".join(lines_of(workspace, "strict", 4)[:4]) == "0101"
     published(workspace, "a", restarts=0)
@@ -191,7 +191,7 @@ def test_restart_true_restarts_only_one_that_was_healthy(workspace, port):
         "while not os.path.exists('hang'): time.sleep(0.02)\n"
         "os.remove('hang'); server.close(); time.sleep(600)"
     )
-    never = {"cmd": FOREVER, "health": {"cmd": "echo >> tries; false", **how}}
+    never = {"cmd": SERVE, "health": {"cmd": "echo >> tries; false", **how}}
     workspace.write(processes(web=python(code, port, health={"tcp": port, **how}), never=never)).up()
     published(workspace, "web", healthy=True)
     touch(workspace, "hang")

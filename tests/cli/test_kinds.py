@@ -4,8 +4,9 @@ import socket
 
 import pytest
 
-from tests.cli.stories import actions, document, either_way, generation, runs, server, started
+from tests.drivers import either_way, started
 from tests.harness import eventually
+from tests.stacks import actions, document, generation, runs, server
 
 REVIEW = document("worktree", "review", path="trees/review", branch="review", copy=[".env"])
 IN_REVIEW = "${ worktree.review.status.path }"
@@ -115,7 +116,7 @@ def test_a_process_in_a_worktree_watches_that_worktrees_files(repository):
 
 def test_a_dirty_worktree_is_switched_only_once_it_is_clean(repository):
     repository.write(REVIEW).up("--wait").write("edited", "trees/review/file")
-    repository.edit('"branch": "review"', '"branch": "next"').until("worktree/review", condition="Error")
+    repository.edit("branch: review", "branch: next").until("worktree/review", condition="Error")
     assert "file" in repository.row("worktree/review")["error"]
     repository.git("-C", "trees/review", "commit", "-qam", "Edited")
     repository.until("worktree/review", condition="Resolved", branch="next")

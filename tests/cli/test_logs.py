@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.harness import eventually
-from tests.supervise.scenes import FOREVER, journalled, processes, published, python, touch, until_file
+from tests.stacks import SERVE, journalled, processes, published, python, touch, until_file
 from tests.supervise.window import Window
 
 
@@ -83,7 +83,7 @@ def test_tail_since_and_grep_choose_lines(dialogue):
 
 
 def test_a_follower_sees_prompts_restarts_and_new_processes(workspace):
-    line = f"echo old; printf 'name? '; {until_file('go')}; echo me; {FOREVER}"
+    line = f"echo old; printf 'name? '; {until_file('go')}; echo me; {SERVE}"
     workspace.write(processes(web=line)).up()
     journalled(workspace, "web", "name? ")
     with following(workspace, "--raw", "--tail", "1") as printed:
@@ -97,14 +97,14 @@ def test_a_follower_sees_prompts_restarts_and_new_processes(workspace):
 
 
 def test_a_follower_ends_quietly_when_its_reader_has(workspace):
-    workspace.write(processes(web=f"echo one; {FOREVER}")).up()
+    workspace.write(processes(web=f"echo one; {SERVE}")).up()
     done = workspace.shell("runy logs -f --raw | head -1")
     assert (done.stdout, done.stderr) == ("one\n", "")
 
 
 def test_a_coloured_line_that_arrives_in_pieces_is_shown_once(workspace):
     workspace.write(
-        processes(web=f"printf '\\033[32mbuilding'; {until_file('go')}; echo ' done'; {FOREVER}")
+        processes(web=f"printf '\\033[32mbuilding'; {until_file('go')}; echo ' done'; {SERVE}")
     ).up()
     with Window(workspace, "runy", "logs", "-f", "--raw") as window:
         window.expect("building")
@@ -136,7 +136,7 @@ sys.stdout.buffer.write(
 
 
 def test_max_lines_is_exact_and_its_edit_keeps_the_child(workspace):
-    line = f"seq 12000; {FOREVER}"
+    line = f"seq 12000; {SERVE}"
     workspace.write(processes(web=line)).up()
     journalled(workspace, "web", "| 12000\n")
     status = workspace.status("web")
@@ -149,9 +149,7 @@ def test_max_lines_is_exact_and_its_edit_keeps_the_child(workspace):
 
 @pytest.mark.parametrize("tty", [True, False], ids=["tty", "pipes"])
 def test_a_stalled_follower_does_not_hold_up_a_flood_and_says_that_it_skipped(workspace, tty):
-    line = (
-        f"echo first; {until_file('go')}; yes {'y' * 99} | head -n 400000; echo last; touch done; {FOREVER}"
-    )
+    line = f"echo first; {until_file('go')}; yes {'y' * 99} | head -n 400000; echo last; touch done; {SERVE}"
     workspace.write(processes(web={"cmd": line, "tty": tty, "journal": {"max_bytes": 200_000}})).up()
     keeper = psutil.Process(workspace.keeper("web"))
     with workspace.start("logs", "-f") as follower:

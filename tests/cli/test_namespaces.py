@@ -3,8 +3,8 @@
 import os
 import shutil
 
-from tests.cli.stories import actions, document, runs, server
 from tests.harness import alive, eventually
+from tests.stacks import actions, document, runs, server
 
 PORT = document("port", "web")
 SETTINGS = "runy.workspace.yaml"

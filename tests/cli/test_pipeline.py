@@ -1,10 +1,5 @@
-from tests.control.stacks import (
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import eventually
+from tests.stacks import port_named, process, stack, states
 
 PASS = "runy-render | runy-reconcile --no-start - | runy-supervise -"
 

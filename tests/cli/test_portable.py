@@ -5,7 +5,7 @@ import re
 import psutil
 
 from tests.harness import REPOSITORY
-from tests.supervise.scenes import FOREVER, pids_in, processes
+from tests.stacks import SERVE, pids_in, processes
 
 LINUX_ONLY = re.compile(
     r"""["']/(proc|sys)/|prctl|SO_PEERCRED|F_SETPIPE_SZ|\bepoll\b|sigtimedwait|sigwaitinfo|pidfd_"""
@@ -20,7 +20,7 @@ def test_only_one_module_uses_what_only_linux_has():
 
 def test_the_portable_path_does_without_inheriting_orphans(workspace):
     workspace.env["RUNY_PORTABLE"] = "1"
-    line = f"(sleep 600 & echo $! > orphan); cat orphan > pids; {FOREVER}"
+    line = f"(sleep 600 & echo $! > orphan); cat orphan > pids; {SERVE}"
     workspace.write(processes(web=line)).up()
     [orphan] = pids_in(workspace, "pids", 1)
     assert psutil.Process(orphan).ppid() != workspace.keeper("web")

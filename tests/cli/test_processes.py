@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from tests.harness import alive, eventually
-from tests.supervise.scenes import (
-    FOREVER,
+from tests.stacks import (
+    SERVE,
     journalled,
     lines_of,
     living,
@@ -72,8 +72,8 @@ def test_the_status_tells_how_a_run_ended(workspace):
 
 
 def test_a_running_process_publishes_its_pid_and_a_task_is_never_healthy(workspace):
-    line = f"echo $$ >> pids; {FOREVER}"
-    workspace.write(processes(web=line, job={"cmd": FOREVER, "task": True})).up()
+    line = f"echo $$ >> pids; {SERVE}"
+    workspace.write(processes(web=line, job={"cmd": SERVE, "task": True})).up()
     status = workspace.status("web")
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", status.pop("started_at"))
     [pid] = pids_in(workspace, "pids", 1)
@@ -106,13 +106,13 @@ def test_a_child_gets_a_terminal_or_pipes_and_its_input_stays_open(workspace):
 
 def test_unflushed_output_and_a_prompt_are_in_the_logs_at_once(workspace):
     code = "import time; print('listening'); time.sleep(600)"
-    workspace.write(processes(py=python(code), ask=f"printf 'name? '; {FOREVER}")).up()
+    workspace.write(processes(py=python(code), ask=f"printf 'name? '; {SERVE}")).up()
     eventually(lambda: workspace.logs("py") == "listening\n")
     eventually(lambda: workspace.logs("ask") == "name? \n")
 
 
 def test_a_child_that_changes_its_terminal_does_not_spoil_the_next_run(workspace):
-    workspace.write(processes(web=f"stty -g >> modes; stty raw -echo; echo >> spoiled; {FOREVER}")).up()
+    workspace.write(processes(web=f"stty -g >> modes; stty raw -echo; echo >> spoiled; {SERVE}")).up()
     lines_of(workspace, "spoiled", 1)
     workspace.runy("signal", "web", "restart")
     first, second = lines_of(workspace, "modes", 2)
@@ -139,7 +139,7 @@ def test_nothing_keeps_the_callers_descriptors_ignored_signals_or_mask(workspace
         "print(ignored, signal.pthread_sigmask(signal.SIG_BLOCK, ()), sorted(os.listdir('/dev/fd')))\n"
         "input()"
     )
-    workspace.write(processes(web=python(code), pipe=f"sh -c 'kill -PIPE $$'; echo $?; {FOREVER}"))
+    workspace.write(processes(web=python(code), pipe=f"sh -c 'kill -PIPE $$'; echo $?; {SERVE}"))
     reading, writing = os.pipe()
 
     def like_make():
@@ -157,7 +157,7 @@ def test_nothing_keeps_the_callers_descriptors_ignored_signals_or_mask(workspace
 
 
 def test_a_variable_that_is_removed_is_gone_from_the_child(workspace):
-    line = f'echo "${{A-none}} ${{B-none}}" >> seen; {FOREVER}'
+    line = f'echo "${{A-none}} ${{B-none}}" >> seen; {SERVE}'
     workspace.write("B=file\n", ".env")
     workspace.write(processes(web={"cmd": line, "env_file": ".env", "env": {"A": "spec"}})).up()
     lines_of(workspace, "seen", 1)

@@ -4,12 +4,8 @@ import re
 
 import pytest
 
-from tests.control.stacks import (
-    on_terminal,
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import port_named, process, stack
+from tests.terminal import on_terminal
 
 
 @pytest.fixture

@@ -3,17 +3,8 @@ import os
 
 import pytest
 
-from tests.control.stacks import (
-    SERVE,
-    as_cron,
-    finish,
-    gated,
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive, eventually
+from tests.stacks import SERVE, as_cron, finish, gated, port_named, process, stack, states
 
 
 def test_a_pass_prints_its_actions_and_the_next_one_nothing(workspace, port):

@@ -3,12 +3,7 @@ import os
 
 import pytest
 
-from tests.control.stacks import (
-    as_cron,
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import as_cron, port_named, process, stack
 
 
 def test_render_prints_one_object_and_changes_nothing(workspace, port):

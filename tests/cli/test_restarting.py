@@ -3,22 +3,12 @@
 import re
 
 from tests.harness import eventually
-from tests.supervise.scenes import (
-    FOREVER,
-    journalled,
-    kill,
-    lines_of,
-    processes,
-    published,
-    python,
-    touch,
-    until_file,
-)
+from tests.stacks import SERVE, journalled, kill, lines_of, processes, published, python, touch, until_file
 
 
 def test_the_policy_decides_which_exits_are_followed_by_a_restart(workspace):
     def twice(name, code, **spec):
-        return {"cmd": f"[ -e {name} ] && {FOREVER}; touch {name}; exit {code}", **spec}
+        return {"cmd": f"[ -e {name} ] && {SERVE}; touch {name}; exit {code}", **spec}
 
     again = {"a": twice("a", 0, restart="always"), "b": twice("b", 1, restart="always")}
     again["c"] = twice("c", 1, restart="on-failure")
@@ -50,7 +40,7 @@ def test_a_backoff_can_be_stopped(workspace):
 
 
 def test_ten_seconds_of_running_end_a_run_of_crashes(workspace):
-    line = f"echo >> runs; case $(wc -l < runs) in *3) sleep 10.5;; *5) {FOREVER};; esac; exit 1"
+    line = f"echo >> runs; case $(wc -l < runs) in *3) sleep 10.5;; *5) {SERVE};; esac; exit 1"
     workspace.write(processes(web={"cmd": line, "restart": "always", "max_restarts": 2})).up(code=None)
     published(workspace, "web", state="running", restarts=4)
 
@@ -58,7 +48,7 @@ def test_ten_seconds_of_running_end_a_run_of_crashes(workspace):
 def test_needs_that_are_met_again_end_a_run_of_crashes(workspace):
     needs = ["${ process.db.status.healthy }"]
     web = {"cmd": f"echo >> runs; {until_file('crash')}; exit 1", "restart": "always", "needs": needs}
-    workspace.write(processes(db=FOREVER, web=web)).up()
+    workspace.write(processes(db=SERVE, web=web)).up()
     lines_of(workspace, "runs", 1)
     workspace.runy("signal", "db", "stop")
     workspace.until("web", condition="Pending")
@@ -69,7 +59,7 @@ def test_needs_that_are_met_again_end_a_run_of_crashes(workspace):
 
 
 def test_a_killed_child_is_restarted_and_the_journal_says_why(workspace):
-    workspace.write(processes(web={"cmd": FOREVER, "restart": "on-failure"})).up()
+    workspace.write(processes(web={"cmd": SERVE, "restart": "on-failure"})).up()
     kill(workspace.status("web")["pid"])
     pid = published(workspace, "web", state="running", restarts=1, generation=1, signal=None)["pid"]
     journalled(workspace, "web", f"started, pid {pid}: it was killed by SIGKILL")

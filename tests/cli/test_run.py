@@ -4,16 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.control.stacks import (
-    SERVE,
-    finish,
-    gated,
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive, eventually
+from tests.stacks import SERVE, finish, gated, port_named, process, stack, states
+from tests.terminal import Terminal
 
 COUNT = "echo x >> runs; echo run $(wc -l < runs)"
 
@@ -22,9 +15,36 @@ def test_run_brings_up_what_a_task_needs_streams_it_and_stops_all_again(workspac
     task = process("test", "echo out; exit 6", needs=["${ process.db.status.healthy }"])
     workspace.write(stack(process("db"), process("other", "touch started"), task))
     done = workspace.runy("run", "test", code=6)
-    assert (done.stdout, done.stderr) == ("out\n", "")
+    assert done.stdout == "out\n"
+    assert all(line.startswith("default/process/db: ") for line in done.stderr.splitlines())
     assert set(states(workspace).values()) == {None}
     assert not (workspace.root / "started").exists()
+
+
+BEHIND_A_SLOW_START = stack(
+    process("db", gated("go", f"echo ready; {SERVE}"), health={"log": "ready"}),
+    process("migrate", "true", needs=["${ process.db.status.healthy }"]),
+    process("test", "echo out", after=["migrate"]),
+)
+
+
+def test_run_tells_how_what_a_task_needs_starts_and_nothing_once_that_is_up(workspace):
+    run = workspace.write(BEHIND_A_SLOW_START).start("run", "test")
+    assert run.stderr.readline().startswith("default/process/")
+    workspace.write("", "go")
+    messages = run.stderr.read()
+    assert finish(run)[:2] == (0, "out\n")
+    assert "default/process/db: running (healthy)\n" in messages
+    assert "process/test" not in messages
+    done = workspace.up("--wait").runy("run", "test")
+    assert (done.stdout, done.stderr) == ("out\n", "")
+
+
+def test_on_a_terminal_a_tasks_output_replaces_the_table_of_what_it_needs(workspace):
+    terminal = Terminal(workspace.write(BEHIND_A_SLOW_START), "run", "test")
+    terminal.read_until("0 of 2 settled")
+    workspace.write("", "go")
+    assert terminal.finish().raw.endswith("A\x1b[Jout\n")
 
 
 def test_a_task_runs_again_though_it_succeeded_is_cached_or_idle(workspace):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from jsonschema import Draft202012Validator
 
-from runy.documents.model import KINDS
+from runy import KINDS
 from tests.harness import eventually
 from tests.shapes import SCHEMAS, check
 

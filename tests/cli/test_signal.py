@@ -1,14 +1,7 @@
 import pytest
 
-from tests.control.stacks import (
-    SERVE,
-    gated,
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive
+from tests.stacks import SERVE, gated, port_named, process, stack, states
 
 
 @pytest.mark.parametrize("start", ["up", "reconcile"])

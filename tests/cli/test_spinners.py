@@ -1,6 +1,6 @@
 """Lines that a child rewrites by moving the cursor, as npm does."""
 
-from tests.control.stacks import process, stack
+from tests.stacks import process, stack
 
 
 def test_a_spinner_that_was_erased_is_in_neither_logs_nor_why(workspace):

@@ -1,8 +1,4 @@
-from tests.control.stacks import (
-    port_named,
-    process,
-    stack,
-)
+from tests.stacks import port_named, process, stack
 
 HEAVY = {"yaml", "jsonschema", "filelock", "watchfiles", "psutil", "textual", "runy.reconcile"}
 

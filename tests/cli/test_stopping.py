@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from tests.harness import alive, eventually
-from tests.supervise.scenes import (
-    FOREVER,
+from tests.stacks import (
+    SERVE,
     journalled,
     kill,
     lines_of,
@@ -111,7 +111,7 @@ def test_the_stop_signal_goes_to_the_group_or_to_the_child_alone(workspace):
 
 def test_a_child_that_ignores_the_signal_is_killed_after_the_timeout(workspace):
     workspace.write(
-        processes(web={"cmd": f"trap '' TERM; echo ready; {FOREVER}", "stop": {"timeout": "50ms"}})
+        processes(web={"cmd": f"trap '' TERM; echo ready; {SERVE}", "stop": {"timeout": "50ms"}})
     ).up()
     journalled(workspace, "web", "| ready")
     workspace.runy("signal", "web", "stop")
@@ -119,7 +119,7 @@ def test_a_child_that_ignores_the_signal_is_killed_after_the_timeout(workspace):
 
 
 def test_a_suspended_child_still_hears_its_stop_signal(workspace):
-    workspace.write(processes(web={"cmd": FOREVER, "stop": {"timeout": "1h"}})).up()
+    workspace.write(processes(web={"cmd": SERVE, "stop": {"timeout": "1h"}})).up()
     os.kill(workspace.status("web")["pid"], signal.SIGSTOP)
     workspace.runy("signal", "web", "stop")
     published(workspace, "web", state="stopped", signal="SIGTERM")
@@ -187,9 +187,9 @@ def test_a_stop_while_a_crash_is_being_cleared_up_prevents_the_restart(workspace
 
 
 def test_a_task_that_ends_as_a_new_run_is_ordered_is_no_success_and_gets_no_stop_command(workspace):
-    line = f"[ -e end ] && {FOREVER}; {until_file('end')}"
+    line = f"[ -e end ] && {SERVE}; {until_file('end')}"
     build = {"cmd": line, "stop": {"cmd": "echo $RUNY_PID >> stops; kill $RUNY_PID"}}
-    web = {"cmd": FOREVER, "needs": ["${ process.build.status.exit_code === 0 }"]}
+    web = {"cmd": SERVE, "needs": ["${ process.build.status.exit_code === 0 }"]}
     workspace.write(processes(build=build, web=web)).up()
     pid, keeper = workspace.status("build")["pid"], workspace.keeper("build")
     os.kill(keeper, signal.SIGSTOP)
@@ -207,7 +207,7 @@ def test_a_task_that_ends_as_a_new_run_is_ordered_is_no_success_and_gets_no_stop
 @pytest.mark.parametrize("call", ["runy signal web restart", "runy up web"])
 def test_what_a_child_starts_through_runy_is_not_ended_with_it(workspace, path, call):
     workspace.env |= path
-    specs = {"web": {"cmd": FOREVER, "autostart": False}, "hook": f"{until_file('go')}; {call}"}
+    specs = {"web": {"cmd": SERVE, "autostart": False}, "hook": f"{until_file('go')}; {call}"}
     workspace.write(processes(**specs)).runy("reconcile")
     keeper = workspace.keeper("hook")
     touch(workspace, "go")

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.harness import alive, descendants, eventually
-from tests.supervise.scenes import FOREVER, lines_of, processes, published
+from tests.stacks import SERVE, lines_of, processes, published
 
 
 def applied(workspace, **specs):
@@ -18,7 +18,7 @@ def states(workspace):
 
 
 def test_it_starts_those_that_are_named_and_returns(workspace):
-    applied(workspace, a=FOREVER, b=FOREVER, c=FOREVER)
+    applied(workspace, a=SERVE, b=SERVE, c=SERVE)
     assert descendants() == []
     done = workspace.shell("runy-supervise a default/process/b")
     assert done.stdout + done.stderr == ""
@@ -26,7 +26,7 @@ def test_it_starts_those_that_are_named_and_returns(workspace):
 
 
 def test_it_reads_lines_that_end_in_an_id(workspace):
-    actions = applied(workspace, a=FOREVER, b=FOREVER)
+    actions = applied(workspace, a=SERVE, b=SERVE)
     lines = [line for line in actions.splitlines() if line.endswith("/a")]
     workspace.runy("supervise", "-", input="\n".join([*lines, "", "stop default/process/gone"]))
     assert states(workspace) == {"a": "running", "b": None}
@@ -34,8 +34,8 @@ def test_it_reads_lines_that_end_in_an_id(workspace):
 
 
 def test_it_starts_only_what_is_due_and_nothing_twice(workspace):
-    idle = {"cmd": FOREVER, "autostart": False}
-    applied(workspace, web=f"echo >> web; {FOREVER}", job="echo >> job", bad="echo >> bad; false", idle=idle)
+    idle = {"cmd": SERVE, "autostart": False}
+    applied(workspace, web=f"echo >> web; {SERVE}", job="echo >> job", bad="echo >> bad; false", idle=idle)
     workspace.shell("for each in 1 2 3 4; do runy-supervise --all & done; wait")
     published(workspace, "job", state="exited")
     published(workspace, "bad", state="failed")
@@ -59,7 +59,7 @@ def test_in_the_foreground_it_has_the_childs_output_and_exit_code(workspace):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["INT", "TERM"])
 def test_in_the_foreground_it_stops_the_child_when_it_is_interrupted(workspace, number):
-    applied(workspace, web=f"echo $$; {FOREVER}")
+    applied(workspace, web=f"echo $$; {SERVE}")
     with workspace.start("supervise", "--foreground", "web") as supervisor:
         try:
             pid = int(supervisor.stdout.readline())
@@ -77,7 +77,7 @@ def test_in_the_foreground_it_stops_the_child_before_it_follows_its_reader_out(w
 
 
 def test_a_wrong_call_says_what_to_do(workspace):
-    workspace.write(processes(a=FOREVER, b=FOREVER) + "---\n{kind: port, name: web}\n")
+    workspace.write(processes(a=SERVE, b=SERVE) + "---\n{kind: port, name: web}\n")
     assert "runy-reconcile first" in workspace.runy("supervise", "a", code=1).stderr
     workspace.runy("reconcile", "--no-start")
     for wrong in ([], ["--all", "a"], ["nobody"], ["--foreground", "a", "b"], ["--foreground", "port/web"]):

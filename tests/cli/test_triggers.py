@@ -3,19 +3,9 @@
 import os
 import signal
 
-from tests.cli.stories import (
-    SUCCEEDED,
-    document,
-    either_way,
-    generation,
-    hold,
-    release,
-    runs,
-    server,
-    started,
-    task,
-)
+from tests.drivers import either_way, started
 from tests.harness import eventually
+from tests.stacks import SUCCEEDED, document, generation, hold, release, runs, server, task
 
 WATCH = {"include": ["src/**"]}
 CACHED = WATCH | {"cache": True}
@@ -151,7 +141,7 @@ def test_stop_outlasts_triggers_cron_a_bare_up_and_a_new_daemon(workspace):
     workspace.write("A=1", ".env").write(task("build", watch=WATCH) + web).up("--wait")
     started_times = len(runs(workspace, "web"))
     workspace.runy("signal", "web", "stop")
-    workspace.write("", "src/main").write("A=2", ".env").edit('"max_lines": 50', '"max_lines": 60').settle()
+    workspace.write("", "src/main").write("A=2", ".env").edit("max_lines: 50", "max_lines: 60").settle()
     workspace.runy("signal", "workspace", "restart", env={"NEW": "1"})
     os.kill(workspace.daemon(), signal.SIGKILL)
     workspace.write("again", "src/main").runy("reconcile", "--wait")

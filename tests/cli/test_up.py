@@ -2,18 +2,9 @@ import signal
 
 import pytest
 
-from tests.control.stacks import (
-    Terminal,
-    as_cron,
-    finish,
-    gated,
-    on_terminal,
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive, eventually
+from tests.stacks import as_cron, finish, gated, port_named, process, stack, states
+from tests.terminal import Terminal, on_terminal
 
 
 def test_up_is_quiet_in_a_pipe_and_a_second_one_changes_nothing(workspace):

@@ -1,15 +1,8 @@
 import pytest
 
-from tests.control.stacks import (
-    SERVE,
-    Terminal,
-    finish,
-    gated,
-    port_named,
-    process,
-    stack,
-)
 from tests.harness import PATIENCE
+from tests.stacks import SERVE, finish, gated, port_named, process, stack
+from tests.terminal import Terminal
 
 
 def test_each_way_of_being_settled_ends_the_wait(workspace, port):

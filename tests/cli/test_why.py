@@ -2,13 +2,8 @@ import os
 import re
 import signal
 
-from tests.control.stacks import (
-    SERVE,
-    port_named,
-    process,
-    stack,
-)
 from tests.harness import eventually
+from tests.stacks import SERVE, port_named, process, stack
 
 
 def why(workspace, name):

@@ -1,12 +1,7 @@
 import shutil
 
-from tests.control.stacks import (
-    port_named,
-    process,
-    stack,
-    states,
-)
 from tests.harness import alive, eventually
+from tests.stacks import port_named, process, stack, states
 
 
 def test_ls_lists_workspaces_with_their_ports_from_anywhere(workspaces, port):

@@ -4,7 +4,7 @@ from runy.control.board import Board
 from runy.control.outlook import Outlook
 from runy.control.settling import blockers
 from runy.store.workspace import Store
-from tests.control.stacks import gated, process, stack
+from tests.stacks import gated, process, stack
 
 LENGTH = 1000
 CHAIN = f"""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from runy import KINDS
 from runy.cli.dispatch import command_names
-from runy.documents.model import KINDS
 from runy.manual.pages import Page, all_pages, topics
 from runy.manual.roff import man_files
 from runy.manual.text import text_of
