@@ -101,7 +101,15 @@ class Visitor:
     def _reads(self, entry: Entry) -> list[str]:
         reads = self._renderer.reads.get(entry.id, entry.applied["reads"] if entry.applied else ())
         catalog = self._sources.catalog
-        return [id for id in reads if id in self.membership.active or id in catalog.dormant]
+        resource = catalog.resources.get(entry.id)
+        # A name that doesn't exist and isn't written down was computed, perhaps from a secret.
+        written = resource.document.body.text if resource else ""
+        active, dormant = self.membership.active, catalog.dormant
+        return [
+            id
+            for id in reads
+            if id in active or id in dormant or (not id.endswith("*") and id.rpartition("/")[2] in written)
+        ]
 
     def _record(self, entry: Entry, rendered: Rendered, result: Result) -> None:
         error = result.error or rendered.error
