@@ -12,8 +12,7 @@ from runy.cli.dispatch import COMMANDS, command_module, command_names, load_comm
 from runy.control.board import Board
 from runy.control.choosing import implied_namespace, switches_of
 from runy.errors import RunyError
-from runy.store.ids import in_namespace
-from runy.store.resource import kind_of
+from runy.store.ids import in_namespace, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from runy.ansi import RESET, colours_in, shown_line
 from runy.cli.audience import pause_while_read
 from runy.cli.text import is_fancy, paint, say
 from runy.store.clock import moment_of
+from runy.store.ids import namespace_in
 from runy.store.journal_reader import JournalReader, Line
 
 TYPE_CHECKING = False
@@ -58,7 +59,7 @@ class Printer:
         """Whose line is printed only in part, and that part."""
 
     def label(self, ids: list[str]) -> None:
-        several = len({id.partition("/")[0] for id in ids if "/" in id}) > 1
+        several = len({namespace_in(id) for id in ids if "/" in id}) > 1
         names = {id: id.replace("/process/", "/") if several else id.rpartition("/")[2] for id in ids}
         width = max(map(len, names.values()), default=0)
         for index, (id, name) in enumerate(names.items()):

@@ -17,9 +17,8 @@ from runy.control.choosing import choose
 from runy.durations import seconds
 from runy.errors import UsageError
 from runy.store.clock import moment_of, stamp
-from runy.store.ids import select
+from runy.store.ids import kind_of, select
 from runy.store.journal_reader import WORKSPACE, Line
-from runy.store.resource import kind_of
 
 
 def _count(text: str) -> int:

@@ -11,7 +11,7 @@ import sys
 from runy.cli.arguments import Call, Parser
 from runy.cli.listing import say_problems
 from runy.cli.text import say
-from runy.control.asking import serve_as_daemon
+from runy.control.passes import serve_as_daemon
 from runy.errors import RunyError, UsageError
 from runy.store.workspace import Store, is_up
 from runy.supervise.nursery import nursery_for
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from runy.reconcile.ledger import Action
+    from runy.reconcile.reconciler import WantAll
 
 
 def arguments(parser: Parser) -> None:
@@ -42,7 +43,8 @@ def _report(action: Action) -> None:
 
 
 def run(call: Call) -> int:
-    store, want_all = call.store(), "now" if call.up else "at first"
+    store = call.store()
+    want_all: WantAll = "now" if call.up else "at first"
     if call.input and (call.watch or call.wait):
         raise UsageError("`-` applies one render, so it goes with neither --watch nor --wait")
     if call.watch:
@@ -57,7 +59,7 @@ def run(call: Call) -> int:
         return _apply(store, call, want_all, start_keeper)
 
 
-def _apply(store: Store, call: Call, want_all: str, start_keeper: Callable[[str], None] | None) -> int:
+def _apply(store: Store, call: Call, want_all: WantAll, start_keeper: Callable[[str], None] | None) -> int:
     from runy.reconcile.once import reconcile_once
     from runy.reconcile.piped import PipedRender
     from runy.reconcile.reconciler import Reconciler

@@ -9,11 +9,12 @@ from contextlib import suppress
 
 from runy.cli.arguments import Call, Parser
 from runy.cli.text import say
-from runy.control.pacing import Pace
 from runy.errors import RunyError, UsageError
+from runy.pacing import Pace
 from runy.store.ids import select
 from runy.store.resource import ResourceFiles
 from runy.store.workspace import refuse_newer
+from runy.supervise.background import exit_code_of
 from runy.supervise.nursery import start_keepers
 
 _START_TIMEOUT = 30.0
@@ -54,16 +55,9 @@ def run(call: Call) -> int:
     keepers = start_keepers(processes, record["epoch"])
     pace = Pace(_START_TIMEOUT)
     for pid, files in keepers.items():
-        while files.status() == before[files] and not _has_ended(pid):
+        while files.status() == before[files] and exit_code_of(pid) is None:
             pace.pause(f"the keeper of {files.id}")
     return 0
-
-
-def _has_ended(pid: int) -> bool:
-    try:
-        return os.waitpid(pid, os.WNOHANG)[0] != 0
-    except ChildProcessError:
-        return True
 
 
 def _keep_here(files: ResourceFiles, epoch: str) -> int:
@@ -86,10 +80,10 @@ def _keep_here(files: ResourceFiles, epoch: str) -> int:
     if interruption.signal:
         os.kill(pid, SIGTERM)
     try:
-        journals.follow(lambda: not _has_ended(pid))
+        journals.follow(lambda: exit_code_of(pid) is None)
     finally:
         interruption.on_signal = lambda number: None
-        if not _has_ended(pid):
+        if exit_code_of(pid) is None:
             os.kill(pid, SIGTERM)
             with suppress(ChildProcessError):
                 os.waitpid(pid, 0)

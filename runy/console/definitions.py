@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from runy.documents.model import Document, Settings, Source
+from runy.store.files import version_of
 from runy.store.records import Spec
 from runy.store.root import WORKSPACE_FILES
 from runy.store.workspace import Store
@@ -30,7 +31,7 @@ class Definitions(NamedTuple):
 
     def outdated(self, *, new_files_too: bool) -> bool:
         stamps = self.files | self.folders if new_files_too else self.files
-        return any(_stamp(path) != stamp for path, stamp in stamps.items())
+        return any(version_of(path) != stamp for path, stamp in stamps.items())
 
 
 def read_definitions(store: Store) -> Definitions:
@@ -58,14 +59,6 @@ def read_definitions(store: Store) -> Definitions:
 
 def _stamps(paths: Iterable[str], began: int) -> Stamps:
     """What was saved while it was being read gets a stamp that can't match."""
-    found = {path: _stamp(path) for path in paths}
+    found = {path: version_of(path) for path in paths}
     meanwhile = range(began - _SLACK_NS, time.time_ns())
     return {path: (0, 0) if stamp and stamp[1] in meanwhile else stamp for path, stamp in found.items()}
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    return found.st_ino, found.st_mtime_ns

@@ -16,8 +16,8 @@ from runy.console.usage import Usage, size_of, sparkline
 from runy.control.board import Row, diagnostic_line
 from runy.control.explaining import as_lines, explain
 from runy.control.glance import CONDITION_TONES, Glance, short_wait
+from runy.store.ids import kind_of
 from runy.store.journal_reader import JournalReader
-from runy.store.resource import kind_of
 
 _LABEL_WIDTH = 11
 _SPARK_WIDTH = 30

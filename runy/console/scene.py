@@ -14,10 +14,9 @@ from runy.control.board import Board, diagnostic_line
 from runy.control.choosing import choose_one
 from runy.control.glance import Glance
 from runy.errors import RunyError, UsageError
-from runy.store.ids import require_namespace
+from runy.store.ids import kind_of, namespace_in, require_namespace
 from runy.store.journal_reader import WORKSPACE
 from runy.store.records import NamespaceRecord
-from runy.store.resource import kind_of
 from runy.store.workspace import Store
 
 T = TypeVar("T")
@@ -47,11 +46,8 @@ class _Board(Board):
         self.daemon = store.daemon()
         super().__init__(store, follow=True, fresh=True)
 
-    def reload(self) -> None:
-        if hasattr(self, "record"):
-            self.outdated = True
-        else:
-            super().reload()
+    def on_outdated(self) -> None:
+        self.outdated = True
 
 
 class Scene:
@@ -171,7 +167,7 @@ class Scene:
         self._diagnostics = set(map(diagnostic_line, board.record["diagnostics"]))
         self.members = {}
         for id in board.ids:
-            self.members.setdefault(id.partition("/")[0], []).append(id)
+            self.members.setdefault(namespace_in(id), []).append(id)
         for id in self._counted.keys() - board.ids.keys():
             self._discount(id)
             del self.reads[id]
@@ -187,7 +183,7 @@ class Scene:
         glance, render = Glance(row, up=self.board.up), row.render
         unapplied = "in error" if render["error"] else "pending"
         state = self._counted[id] = unapplied if glance.state == "-" else glance.state
-        self.states.setdefault(id.partition("/")[0], Counter())[state] += 1
+        self.states.setdefault(namespace_in(id), Counter())[state] += 1
         if error := render["error"]:
             endings = {error, *(error[colon.end() :] for colon in re.finditer(": ", error))}
             self.troubled[id] = None if endings & self._diagnostics else error
@@ -199,5 +195,5 @@ class Scene:
 
     def _discount(self, id: str) -> None:
         if id in self._counted:
-            self.states[id.partition("/")[0]][self._counted.pop(id)] -= 1
+            self.states[namespace_in(id)][self._counted.pop(id)] -= 1
             self.troubled.pop(id, None)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from runy.control.asking import ask, ask_leniently, raise_refusal
-from runy.control.pacing import Pace
 from runy.errors import RunyError
+from runy.pacing import Pace
 from runy.store.identity import wake
 from runy.store.locks import holder
 from runy.store.workspace import is_up

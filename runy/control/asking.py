@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
-
-from runy.control.pacing import Pace
+from runy.control import passes
 from runy.errors import RunyError, TimedOut, UsageError
+from runy.pacing import Pace
 from runy.store.identity import wake
 from runy.store.requests import is_open, leave_request, take_reply
 from runy.store.workspace import is_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Literal
 
-    from runy.reconcile.ledger import Action
     from runy.store.records import Reply, Request
     from runy.store.workspace import Store
 
@@ -51,7 +48,7 @@ def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> R
             daemon or without_daemon != "start one" or reply["error"] or not is_up(store.current())
         ):
             return reply
-        unattended = not daemon and not _still_starting(store, newcomer)
+        unattended = not daemon and not (newcomer and passes.is_starting(store, newcomer))
         if unattended:
             store.create()
         if not reply and not (ticket and is_open(ticket)):
@@ -60,55 +57,8 @@ def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> R
             next_wake = pace.elapsed + _WAKE_AGAIN
             wake(daemon)
         elif unattended and without_daemon == "start one":
-            newcomer = _start_daemon(store)
+            newcomer = passes.start_daemon(store)
         elif unattended:
-            _run_passes(store, wait=without_daemon == "pass")
+            passes.run_passes(store, wait=without_daemon == "pass")
             continue
         pace.pause("the daemon's reply; `runy logs workspace` may say why")
-
-
-def _still_starting(store: Store, newcomer: int | None) -> bool:
-    if newcomer is None:
-        return False
-    try:
-        pid, status = os.waitpid(newcomer, os.WNOHANG)
-    except ChildProcessError:
-        return False
-    if pid and os.waitstatus_to_exitcode(status) > 0:
-        raise RunyError(f"the daemon could not start; {store.journal} may say why")
-    return not pid
-
-
-def _start_daemon(store: Store) -> int:
-    from runy.supervise.background import fork_detached
-
-    return fork_detached(lambda: serve_as_daemon(store))
-
-
-def serve_as_daemon(
-    store: Store, report: Callable[[Action], None] = lambda action: None, want_all: str | None = None
-) -> bool:
-    """Returns when the daemon's work has ended; False at once if there is one already."""
-    from runy.store.locks import Lock
-    from runy.supervise.nursery import nursery_for
-
-    with Lock(store.daemon_lock) as lock:
-        if not lock.take(wait=False):
-            return False
-        with nursery_for(store) as start_keeper:
-            from runy.reconcile.daemon import Daemon
-
-            daemon = Daemon(store, lock, start_keeper, report)
-            daemon.reconciler.want_all = want_all
-            daemon.serve()
-    return True
-
-
-def _run_passes(store: Store, *, wait: bool) -> None:
-    from runy.supervise.nursery import nursery_for
-
-    with nursery_for(store) as start_keeper:
-        from runy.reconcile.once import reconcile_once
-        from runy.reconcile.reconciler import Reconciler
-
-        reconcile_once(Reconciler(store, start_keeper), lambda action: None, wait=wait)

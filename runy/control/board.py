@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from runy.store.files import version_of
 from runy.store.workspace import is_up
 
 TYPE_CHECKING = False
@@ -84,11 +83,7 @@ class Board:
         return ledger.record
 
     def _record_stamp(self) -> tuple[int, int] | None:
-        try:
-            found = os.stat(f"{self.store.folder}/workspace.json")
-        except OSError:
-            return None
-        return found.st_ino, found.st_mtime_ns
+        return version_of(f"{self.store.folder}/workspace.json")
 
     def row(self, id: str) -> Row:
         """Of one of `ids`."""
@@ -111,12 +106,15 @@ class Board:
         for id in ids:
             self._rows.pop(id, None)
 
+    def on_outdated(self) -> None:
+        self.reload()
+
     def refresh(self) -> set[str] | None:
         """Takes in what has changed. Returns the ids of those rows; None if it may be any, or the list."""
         assert self._events
         changed = {event["id"] for event in self._events.read()}
         if self._events.skipped or self._seen != self._record_stamp() or (changed and self._renders):
-            self.reload()
+            self.on_outdated()
             return None
         self.forget(changed)
         return changed & self.ids.keys()

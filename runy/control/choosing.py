@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from runy.errors import UsageError
-from runy.store.ids import in_namespace, require_namespace, select, select_one
-from runy.store.resource import kind_of
+from runy.store.ids import in_namespace, kind_of, require_namespace, select, select_one
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

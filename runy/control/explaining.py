@@ -10,6 +10,7 @@ from runy.control.glance import Glance, waits_of
 from runy.control.settling import blockers, standing
 from runy.durations import brief
 from runy.store.clock import moment_of
+from runy.store.ids import namespace_in
 from runy.store.journal_reader import JournalReader
 
 TYPE_CHECKING = False
@@ -71,7 +72,7 @@ def _blamed(board: Board, id: str) -> str | None:
 
 def _says(board: Board, id: str) -> str:
     if id not in board.ids:
-        namespace = id.partition("/")[0]
+        namespace = namespace_in(id)
         if switches_of(board.record).get(namespace, True):
             return "is not active: it is not enabled, or no longer in the files"
         return f"is in a namespace that is off; `runy ns on {namespace}` turns it on"

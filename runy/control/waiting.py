@@ -5,9 +5,9 @@ from __future__ import annotations
 from runy.control.asking import ask
 from runy.control.board import Board
 from runy.control.goals import MET, Verdict
-from runy.control.pacing import Pace
 from runy.control.settling import blockers
 from runy.errors import RunyError, TimedOut
+from runy.pacing import Pace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

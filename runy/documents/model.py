@@ -4,7 +4,6 @@ import re
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from runy import KINDS as KINDS
 from runy.lists import as_list
 
 MAX_FILE_BYTES = 8 * 1024 * 1024

@@ -19,7 +19,8 @@ from runy.render.links import located
 from runy.render.model import Published
 from runy.render.renderer import Renderer
 from runy.render.secrets import hidden_status
-from runy.store.resource import blank_applied, kind_of
+from runy.store.ids import kind_of
+from runy.store.resource import blank_applied
 
 if TYPE_CHECKING:
     from runy.store.records import Spec

@@ -13,6 +13,7 @@ from runy.reconcile.sources import Sources
 from runy.render.graph import closure
 from runy.render.model import Catalog
 from runy.render.renderer import Renderer
+from runy.store.ids import namespace_in
 from runy.store.workspace import is_up
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Membership:
             return None
         if not self._sources.loaded.settings_ok:
             return str(self._sources.loaded.diagnostics[0][1])
-        return catalog.broken.get(id) or catalog.unsure.get((id.partition("/")[0], applied["file"]))
+        return catalog.broken.get(id) or catalog.unsure.get((namespace_in(id), applied["file"]))
 
     def steady_catalog(self) -> Catalog:
         """A catalog that lacks a running resource counts only if the files are the same half a second on."""
@@ -70,7 +71,7 @@ class Membership:
         switches = self._ledger.record["switches"]
         return self._may_move(catalog) and any(
             applied["id"] not in catalog.resources
-            and switches.get(applied["id"].partition("/")[0], True)
+            and switches.get(namespace_in(applied["id"]), True)
             and not self._held_because(applied, catalog)
             for applied in self._standing()
         )
@@ -167,7 +168,7 @@ class Membership:
     def _describe(self) -> None:
         """Puts the active set and the diagnostics in the workspace's record, and journals the latter."""
         record, catalog = self._ledger.record, self._sources.catalog
-        counts = Counter(id.partition("/")[0] for id in [*self.active, *catalog.dormant])
+        counts = Counter(namespace_in(id) for id in [*self.active, *catalog.dormant])
         record["resources"] = list(self.active)
         record["namespaces"] = [
             {

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 
+from runy.pacing import Pace
 from runy.reconcile.ledger import Action
 from runy.reconcile.reconciler import Reconciler
 
@@ -15,26 +15,25 @@ _LONGEST_KEEPER_WAIT = 120.0
 
 def reconcile_once(reconciler: Reconciler, report: Callable[[Action], None], *, wait: bool = True) -> None:
     """Without `wait`, it doesn't stay to see keepers do what they were given."""
-    ledger, began, wrote = reconciler.ledger, time.monotonic(), False
+    ledger, wrote = reconciler.ledger, False
     seen: set[str] = set()
-    progress = began
+    since_progress = Pace(_LONGEST_KEEPER_WAIT)
     while True:
         reconciler.run_pass()
         wrote |= ledger.wrote
-        now = time.monotonic()
         for action in ledger.actions:
             report(action)
             if action.id not in seen:
                 seen.add(action.id)
-                progress = now
-        looping = bool(ledger.actions) and now - progress > _PATIENCE
+                since_progress = Pace(_LONGEST_KEEPER_WAIT)
+        looping = bool(ledger.actions) and since_progress.elapsed > _PATIENCE
         ledger.actions.clear()
-        awaits = wait and ledger.awaited and not looping and now - progress < _LONGEST_KEEPER_WAIT
+        awaits = wait and ledger.awaited and not looping and not since_progress.expired
         if ledger.dry:
             return
         if not (reconciler.busy or ledger.debouncing or awaits):
             break
-        time.sleep(min(0.05, 0.001 + (now - progress) / 20))
+        since_progress.pause()
     reconciler.finish()
     if wrote:
         reconciler.store.wake_daemon()

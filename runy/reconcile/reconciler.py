@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from runy.errors import RunyError
 from runy.reconcile.ledger import Ledger
@@ -19,6 +19,9 @@ from runy.store.workspace import Store, is_up
 
 if TYPE_CHECKING:
     from runy.reconcile.piped import PipedRender
+
+WantAll = Literal["at first", "now"]
+"""Want everything if nothing has ever been said of the workspace, or in any case."""
 
 
 class Reconciler:
@@ -35,8 +38,8 @@ class Reconciler:
         self.watches, self.keepers, self.processes = visitor.watches, visitor.keepers, visitor.processes
         self.membership, self.departures = visitor.membership, visitor.departures
         self.piped: PipedRender | None = None
-        self.want_all: str | None = None
-        """For the next pass: `at first` wants everything if nothing was ever said; `now`, in any case."""
+        self.want_all: WantAll | None = None
+        """For the next pass."""
         self.is_daemon = False
         self.files_changed = True
         self.in_place: Callable[[], bool] = lambda: True

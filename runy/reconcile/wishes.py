@@ -11,14 +11,13 @@ from runy.reconcile.plan import Wish, differing
 from runy.reconcile.sources import Sources, snapshot_of
 from runy.render.graph import closure
 from runy.store.identity import live_pid
-from runy.store.ids import is_glob, require_namespace, select
+from runy.store.ids import is_glob, kind_of, require_namespace, select
 from runy.store.requests import answer
-from runy.store.resource import LIVE_STATES, kind_of
+from runy.store.resource import LIVE_STATES
 from runy.store.workspace import is_up
 
 if TYPE_CHECKING:
-    from runy.store import records
-    from runy.store.records import Reply, Request, Start
+    from runy.store.records import Reply, Request, Start, Wanted
 
 _STARTS_WORKSPACE = ("up", "hold")
 
@@ -74,7 +73,7 @@ class Wishes:
             record.update({"epoch": new_epoch(), "starts": {}})
             self._ledger.note("down")
 
-    def _drop_starts_of(self, ended: list[records.Wish]) -> None:
+    def _drop_starts_of(self, ended: list[Wanted]) -> None:
         """A task that an aborted `runy run` was waiting to start must not run later."""
         still = {id for wish in self._ledger.record["holds"].values() if wish != "all" for id in wish}
         for id in {id for wish in ended if wish != "all" for id in wish} - still:

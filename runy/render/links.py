@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from runy.documents.model import KINDS, KeyPath
+from runy import KINDS
+from runy.documents.model import KeyPath
 from runy.documents.placement import strings_with_expressions
 from runy.expressions import ExpressionError, Template, Unavailable, parse_template, to_text
 from runy.render.model import Resource

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from runy.documents.model import KINDS, MAX_DEPTH
+from runy import KINDS
+from runy.documents.model import MAX_DEPTH
 from runy.documents.schema import field_problem
 from runy.expressions import Absent, ExpressionError, Lookup, Unavailable, has_expression, parse_template
 from runy.render.model import Catalog, Constants, Published, Rendered, Resource
 from runy.spelling import did_you_mean
+from runy.store.ids import kind_of
 
 ROOTS = (*KINDS, "ns", "env", "vars", "each", "workspace")
 RESOURCE_FIELDS = ("status", "spec", "name", "id")
@@ -244,5 +246,5 @@ class Scope(Lookup):
 
 
 def require_field(id: str, written: str, part: Any, path: list[str]) -> None:
-    if problem := field_problem(id.split("/")[1], part, path):
+    if problem := field_problem(kind_of(id), part, path):
         raise ExpressionError(f"reads {written}, which {problem}")

@@ -53,6 +53,15 @@ def write_json(path: str, value: object) -> None:
     write_bytes(path, json.dumps(value).encode() + b"\n")
 
 
+def version_of(path: str) -> tuple[int, int] | None:
+    """Its inode and mtime, one of which moves whenever it is written or replaced."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns
+
+
 def remove(path: str) -> None:
     try:  # noqa: SIM105 - contextlib costs every command an import
         os.unlink(path)

@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
 
+def namespace_in(id: str) -> str:
+    return id.partition("/")[0]
+
+
+def kind_of(id: str) -> str:
+    return id.split("/", 2)[1]
+
+
 def select(patterns: Iterable[str], ids: Collection[str], namespace: str | None = None) -> list[str]:
     """The ids that the patterns name, each once. A pattern that names none is an error."""
     found: dict[str, None] = {}
@@ -52,7 +60,7 @@ def _named(pattern: str, ids: Collection[str], namespace: str | None) -> list[st
             raise UsageError(f"no resource matches {pattern}; `runy ps` lists them")
         return found
     found = [id for id in near if id.endswith(f"/{pattern}")]
-    found = [id for id in found if id.split("/")[1] == "process"] or found
+    found = [id for id in found if kind_of(id) == "process"] or found
     if len(found) > 1:
         raise _ambiguous(pattern, found)
     if not found:

@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 Spec = dict[str, Any]
 Status = dict[str, Any]
 Condition = Literal["Resolved", "Pending", "Error"]
-Wish = Literal["all"] | list[str]
+Wanted = Literal["all"] | list[str]
 """Everything, or some ids with all that they read."""
 Start = Literal["ensure", "retry", "again", "stop", "follow"]
 """What is asked of a process once it is Resolved: by `up ID`, a bare `up`, `run ID`, an early `stop`, and a
@@ -34,8 +34,8 @@ class WorkspaceRecord(TypedDict):
     state: str
     boot: str
     epoch: str
-    wanted: Wish | None
-    holds: dict[str, Wish]
+    wanted: Wanted | None
+    holds: dict[str, Wanted]
     starts: dict[str, Start]
     switches: dict[str, bool]
     namespaces: list[NamespaceRecord]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from runy.store.files import read_json, remove, write_bytes, write_json
+from runy.store.ids import kind_of
 from runy.store.locks import holder, note_in
 
 TYPE_CHECKING = False
@@ -30,10 +32,6 @@ FIRST_STATUS: Status = {
     "generation": 0,
 }
 _RENDER_KEYS = ("condition", "waiting_on", "error", "reads", "wanted", "due")
-
-
-def kind_of(id: str) -> str:
-    return id.split("/", 2)[1]
 
 
 def blank_applied(id: str) -> Applied:
@@ -160,8 +158,15 @@ class ResourceFiles:
     def write_status(self, status: Status) -> None:
         write_json(f"{self.folder}/status.json", status)
 
-    def remove_status(self) -> None:
-        remove(f"{self.folder}/status.json")
+    def overwrite_status(self, status: Status) -> None:
+        """For a full disk: one write into the old status's room. Failing that, the old one goes."""
+        path = f"{self.folder}/status.json"
+        try:
+            with open(path, "r+b", buffering=0) as file:
+                file.write(json.dumps(status).encode().ljust(os.fstat(file.fileno()).st_size))
+        except OSError:
+            remove(path)
+            raise
 
     def detail(self) -> Detail | None:
         detail: Detail | None = read_json(

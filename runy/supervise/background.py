@@ -38,6 +38,15 @@ def fork_detached(main: Callable[[], object], keep: Iterable[int] = ()) -> int:
         os._exit(code)
 
 
+def exit_code_of(pid: int) -> int | None:
+    """Of one from `fork_detached`: None while it runs, minus the fatal signal, and 0 once it is reaped."""
+    try:
+        ended, status = os.waitpid(pid, os.WNOHANG)
+    except ChildProcessError:
+        return 0
+    return os.waitstatus_to_exitcode(status) if ended else None
+
+
 @cache
 def _ignored_signals() -> list[int]:
     """Those that the caller left ignored. Python ignores two itself, which `Popen` restores for a child."""

@@ -42,11 +42,10 @@ class Publisher:
         if not self._write():
             del self._events[:-1]
             if self.status != self._written:
-                # No status is better than a stale one, and the room that it frees may take the new one.
                 with suppress(OSError):
-                    self._files.remove_status()
                     self._written = None
-                    self._write_status()
+                    self._files.overwrite_status(self.status)
+                    self._written = dict(self.status)
             return False
         if self._events:
             append_events(self._files.store, self._events)

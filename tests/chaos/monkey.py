@@ -14,7 +14,7 @@ from collections import Counter
 
 import psutil
 
-from runy.store.resource import kind_of
+from runy.store.ids import kind_of
 from tests import shapes
 from tests.harness import BIN, descendants
 
