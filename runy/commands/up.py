@@ -1,6 +1,7 @@
 """Start the workspace, or some resources with all that they read.
 
 It starts the daemon if none runs, tries failed processes again, and returns once what can start has.
+A slow checkout goes on in the background after three seconds.
 """
 
 import sys

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from runy.store.workspace import Store
 
 _MOST_ROUNDS = 50
+_SLOW_APPLY_PATIENCE = 3.0
 _STOP_TIMEOUT = 900.0
 
 
@@ -91,13 +92,15 @@ def _after_ending(store: Store, reply: Reply) -> None:
 
 
 def await_effects(store: Store, reply: Reply) -> None:
-    """Until what can start has, and what had to go has gone."""
+    """Until what can start has, and what had to go has gone. A slow apply gets only a few seconds."""
     pace, rounds = Pace(_STOP_TIMEOUT), 0
     while (reply["busy"] or reply["generations"]) and rounds < _MOST_ROUNDS:
         rounds += not reply["busy"]
         for id, generation in reply["generations"].items():
             _await(store.resource(id), generation, _reported, pace)
         if reply["busy"]:
+            if not reply["stopping"] and pace.elapsed > _SLOW_APPLY_PATIENCE:
+                return
             pace.pause("stops and applies to end")
         reply = ask(store, {"verb": "sync"})
 

@@ -124,7 +124,8 @@ class Applies:
         if result is None:
             self._ledger.busy.add(id)
             self._ledger.look_again(id, _JOB_POLL)
-            return self._result(visit, change, failure and failure.message)
+            result_so_far = self._result(visit, change, failure and failure.message)
+            return result_so_far._replace(due=change and "it is being applied")
         if isinstance(result, str):
             delay = min(2 * failure.delay, _LAST_RETRY) if failure else _FIRST_RETRY
             self._failures[id] = _Failure(spec, result, delay, time.monotonic() + delay)

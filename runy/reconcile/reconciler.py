@@ -80,7 +80,7 @@ class Reconciler:
                 raise
             finally:
                 self.ledger.flush()
-            wishes.reply(self.renderer.variables_named, busy=self.busy)
+            wishes.reply(self.renderer.variables_named, busy=self.busy, stopping=self.departures.under_way)
 
     def _answers(self) -> bool:
         """Requests are the daemon's. Without one, they go to any pass that can carry all of them out."""

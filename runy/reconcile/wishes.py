@@ -38,6 +38,7 @@ class Wishes:
                 "ids": [],
                 "following": [],
                 "busy": False,
+                "stopping": False,
             }
             for ticket in requests
         }
@@ -176,11 +177,11 @@ class Wishes:
             return False
         return isinstance(spec := resource.document.body.spec, dict) and "autostart" not in spec
 
-    def reply(self, variables_named: Callable[[], set[str]], *, busy: bool) -> None:
+    def reply(self, variables_named: Callable[[], set[str]], *, busy: bool, stopping: bool) -> None:
         ledger = self._ledger
         for ticket, request in self._requests.items():
             reply = self._replies[ticket]
-            reply["busy"] = busy
+            reply["busy"], reply["stopping"] = busy, stopping
             if request["verb"] in ("restart", "stop"):
                 self._report_signals(request, reply)
             else:
@@ -214,9 +215,8 @@ class Wishes:
                     )
             elif request["verb"] == "restart":
                 unwanted = not render["wanted"] and f"it is not wanted; `runy up {id}` starts it"
-                _refuse(
-                    reply, RunyError(f"{id} has not been applied yet: {unwanted or blocker or render['due']}")
-                )
+                reasons = "; ".join(filter(None, (blocker or render["due"], unwanted)))
+                _refuse(reply, RunyError(f"{id} has not been applied yet: {reasons}"))
 
     def _report_environment(self, names: list[str], reply: Reply) -> None:
         ledger = self._ledger

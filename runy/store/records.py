@@ -138,6 +138,8 @@ class Reply(TypedDict):
     """Those whose restart waits for that of another."""
     busy: bool
     """Whether a stop or a slow apply is still under way."""
+    stopping: bool
+    """Whether a stop is."""
 
 
 class Listing(TypedDict):

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from runy.supervise.terminal import Stream
 
 _SWEEP_SECONDS = 60.0
-_GLANCE_SECONDS = 5.0
-"""How often it checks only its locks. A hundred idle keepers must cost next to nothing."""
+_GLANCE_SECONDS = {False: 5.0, True: 15.0}
+"""How often it checks only its locks, by whether a daemon runs, which would tell it of a deleted `.runy/`."""
 _LEFTOVER_GRACE = 1.0
 """How long what a child left behind at its own exit has before KILL: a restart is waiting."""
 _REPUBLISH_SECONDS = 1.0
@@ -57,7 +57,7 @@ class Keeper:
         self._timer = NEVER
         self._crashes = 0
         self._next_sweep = time.monotonic() + _SWEEP_SECONDS
-        self._next_glance = time.monotonic() + _GLANCE_SECONDS
+        self._next_glance = time.monotonic() + _GLANCE_SECONDS[False]
         self._restarted: str | None = None
 
     def serve(self) -> None:
@@ -238,7 +238,7 @@ class Keeper:
 
     def _drain(self, stream: Stream) -> None:
         """Bounded, since what the child left behind may still be writing."""
-        for _ in range(8):
+        for _ in range(16):
             if not self._relay(stream):
                 return
 
@@ -281,7 +281,7 @@ class Keeper:
         while not signals:
             signals = self._sleeper.sleep(min(deadline, self._next_glance) - time.monotonic())
             if (now := time.monotonic()) >= self._next_glance:
-                self._next_glance = now + _GLANCE_SECONDS
+                self._next_glance = now + _GLANCE_SECONDS[bool(self._files.store.daemon())]
                 if self._tenure.repair() or not self._tenure.in_place():
                     deadline = self._next_sweep = now
             if now >= deadline:
@@ -290,6 +290,7 @@ class Keeper:
         sweep_is_due = time.monotonic() >= self._next_sweep
         if sweep_is_due or not _NO_NEWS_OF_FILES.issuperset(signals) or not self._tenure.in_place():
             self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+            self._next_glance = min(self._next_glance, time.monotonic() + _GLANCE_SECONDS[False])
             self._look()
             self._journal.repair()
             self._publisher.doubt()

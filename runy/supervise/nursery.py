@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from runy.store.events import append_events, event
+from runy.store.identity import wake
 from runy.store.journal import append_notes, note_lines
 from runy.store.locks import Lock
 from runy.supervise.background import Sleeper, fork_detached, set_title
@@ -141,3 +142,6 @@ def _serve(store: Store, orders: int) -> None:
                 if (files := keepers.pop(ended[0], None)) and os.WIFSIGNALED(ended[1]):
                     append_events(store, [event(files.id, "lost")])
                 store.wake_daemon()
+    # The daemon has gone, so they have to look out for a deleted `.runy/` themselves.
+    for pid in keepers:
+        wake(pid)

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WINDOW = (40, 120)
-_BATCH_BYTES = 256 << 10
-_READ_BYTES = 64 << 10
+_BATCH_BYTES = 96 << 10
+"""With its stamps, a batch stays under the size from which malloc maps new pages, which halves the speed."""
+_PIPE_BYTES = 64 << 10
 
 
 class Stream:
@@ -35,7 +36,7 @@ class Stream:
         chunks = []
         size = 0
         try:
-            while size < _BATCH_BYTES and (chunk := os.read(self.output, _READ_BYTES)):
+            while size < _BATCH_BYTES and (chunk := os.read(self.output, _BATCH_BYTES)):
                 chunks.append(chunk)
                 size += len(chunk)
         except OSError:
@@ -59,7 +60,7 @@ class Pipes(Stream):
 
     def read(self) -> bytes:
         chunk = super().read()
-        if not self._widened and len(chunk) >= _READ_BYTES:
+        if not self._widened and len(chunk) >= _PIPE_BYTES:
             self._widened = True
             linux.widen_pipe(self.output, 1 << 20)
         return chunk

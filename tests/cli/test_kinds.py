@@ -127,15 +127,16 @@ def test_a_slow_checkout_delays_nothing_else(repository):
     repository.write(hook, ".git/hooks/post-checkout").write("", "slow")
     (repository.root / ".git/hooks/post-checkout").chmod(0o755)
     repository.write(REVIEW + server("web", cwd=IN_REVIEW) + server("other", says="one"))
-    with repository.start("up"):
-        try:
-            eventually((repository.root / "began").exists)
-            repository.until("other", healthy=True)
-            repository.edit("one", "two").until("other", restarts=1, healthy=True)
-            repository.runy("signal", "other", "restart")
-            assert repository.row("web")["waiting_on"] == ["default/worktree/review.status"]
-        finally:
-            (repository.root / "slow").unlink()
+    try:
+        repository.up()
+        eventually((repository.root / "began").exists)
+        assert "it is being applied" in repository.runy("ps", "worktree/review").stdout
+        repository.until("other", healthy=True)
+        repository.edit("one", "two").until("other", restarts=1, healthy=True)
+        repository.runy("signal", "other", "restart")
+        assert repository.row("web")["waiting_on"] == ["default/worktree/review.status"]
+    finally:
+        (repository.root / "slow").unlink()
     repository.until("web", healthy=True)
 
 
