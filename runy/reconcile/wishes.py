@@ -214,7 +214,7 @@ class Wishes:
                         f"{id} runs its last applied spec, and any edit is still waiting: {blocker}"
                     )
             elif request["verb"] == "restart":
-                unwanted = not render["wanted"] and f"it is not wanted; `runy up {id}` starts it"
+                unwanted = None if render["wanted"] else f"it is not wanted; `runy up {id}` starts it"
                 reasons = "; ".join(filter(None, (blocker or render["due"], unwanted)))
                 _refuse(reply, RunyError(f"{id} has not been applied yet: {reasons}"))
 
