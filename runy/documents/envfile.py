@@ -84,7 +84,7 @@ def _read_text(path: str) -> str:
 def _check_quotes(text: str) -> None:
     """Refuses a huge quoted value early: the parser needs 150 bytes of memory for each character of one."""
     for quote in "'\"":
-        for value in re.finditer(rf"=[^\S\n]*+{quote}(?:[^{quote}\\]++|\\.)*+", text, re.DOTALL):
+        for value in re.finditer(rf"=[^\S\n]*+{quote}(?:[^{quote}\\]++|\\.)*", text, re.DOTALL):
             if len(value[0]) > _MAX_VALUE:
                 line = text.count("\n", 0, value.start()) + 1
                 raise EnvFileError("a quoted value isn't closed within the limit of 1 MiB", line)

@@ -200,7 +200,7 @@ class _Reader:
             self.open(letter, 1)
         elif self.match(r"\$'"):
             # dash ends this at the first ', and bash at the first that no backslash escapes.
-            string = self.match(r"\$'(?:[^'\\]|\\[^'\0])*+'")
+            string = self.match(r"\$'(?>(?:[^'\\]++|\\[^'\0])*)'")
             if not string:
                 raise _Unsure("$'…'")
             self.guard_until(string.end(), "inside $'…'")

@@ -28,6 +28,6 @@ def parse_endpoint(kind: str, target: str) -> Endpoint:
         url = None
     if url is None or url.scheme not in ("http", "https") or not url.hostname or url.hostname.isdecimal():
         raise ValueError("must be a URL such as http://localhost:3000/health")
-    path = quote(f"{url.path or '/'}?{url.query}".removesuffix("?"), safe="%/?&=:@!$'()*+,;~")
+    path = quote(f"{url.path or '/'}?{url.query}".removesuffix("?"), safe="%/?&=:@!$'*+(),;~")
     login = unquote(f"{url.username}:{url.password or ''}") if url.username else ""
     return Endpoint(url.hostname, number, url.scheme, path, login)

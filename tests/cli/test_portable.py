@@ -24,3 +24,8 @@ def test_the_portable_path_does_without_inheriting_orphans(workspace):
     workspace.write(processes(web=line)).up()
     [orphan] = pids_in(workspace, "pids", 1)
     assert psutil.Process(orphan).ppid() != workspace.keeper("web")
+
+
+def test_no_pattern_repeats_a_group_possessively_which_python_before_3_11_5_gets_wrong():
+    sources = {path: path.read_text() for path in (REPOSITORY / "runy").rglob("*.py")}
+    assert [path for path, text in sources.items() if re.search(r"(?<!\\)\)[*+?]\+", text)] == []

@@ -32,7 +32,7 @@ def _decode(call: Call) -> Value:
         return bytes.fromhex(found[0].replace("%", "")).decode()
 
     try:
-        return re.sub(r"(?:%[0-9a-fA-F]{2})++|%", decode, text)
+        return re.sub(r"(?:%[0-9a-fA-F]{2})+|%", decode, text)
     except ValueError:
         raise call.error("was given a % that doesn't start a UTF-8 escape; write %25 for it") from None
 

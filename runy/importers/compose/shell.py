@@ -28,7 +28,7 @@ _NEEDS_BASH = re.compile(
 )
 # runy puts a value into a shell line only where it is sure of the quoting.
 _UNSURE_QUOTING = re.compile(r"\$[({]|`|<<|#|[$\\]\0")
-_INSIDE_SINGLE_QUOTES = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|[^'"\\])*+'[^']*""", re.DOTALL)
+_INSIDE_SINGLE_QUOTES = re.compile(r"""(?>(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|[^'"\\])*)'[^']*""", re.DOTALL)
 _SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
 
 
