@@ -69,7 +69,9 @@ class World:
         if id not in self._suggestions and len(self._suggestions) < _MOST_SUGGESTIONS:
             others = [other.split("/") for other in catalog.resources if other.endswith(f"/{kind}/{name}")]
             elsewhere = f"; did you mean ns.{others[0][0]}.{kind}.{name}?" if others else ""
-            self._suggestions[id] = elsewhere or did_you_mean(name, self.names(namespace, kind), written)
+            near = elsewhere or did_you_mean(name, self.names(namespace, kind), written)
+            unsure = (found for (home, _), found in catalog.unsure.items() if home == namespace)
+            self._suggestions[id] = near or next((f"; it may be the one at {found}" for found in unsure), "")
         raise ExpressionError(f"reads {written}{name}, which doesn't exist{self._suggestions.get(id, '')}")
 
 

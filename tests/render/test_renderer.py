@@ -251,3 +251,8 @@ def test_computed_names_that_come_readers_first_are_each_rendered_at_most_twice(
     order = stack.write("".join(process(f"p{n}", needs.format(n + 1)) for n in range(300)) + process("p300"))
     assert len(order) <= 2 * 301
     assert order[-300:] == [f"process/p{n}" for n in range(299, -1, -1)]
+
+
+def test_a_missing_resource_points_to_a_document_that_could_be_its_own(stack):
+    stack.write("kind: prot\nname: web\n" + READS_PORT)
+    assert "reads port.web, which doesn't exist; it may be the one at runy.yaml:1:7: " in stack["web"].error
