@@ -48,9 +48,10 @@ class Keepers:
     def see_to(self, entry: Entry, *, announced: bool) -> bool:
         """Makes sure that what was applied will be done. Returns whether the status can be believed."""
         ledger, applied, id = self._ledger, entry.applied, entry.id
-        assert applied
-        was_awaited = ledger.awaited.get(id) == applied["generation"]
+        was_awaited = applied is not None and ledger.awaited.get(id) == applied["generation"]
         self.drop(id)
+        if applied is None:
+            return False
         final = entry.status and entry.status["state"] not in LIVE_STATES and reflects(applied, entry.status)
         # A keeper publishes an exit before it has ended what the child left, and may be killed in between.
         if final and entry.status and not (entry.status["started_at"] and entry.files.abandoned()):

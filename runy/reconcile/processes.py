@@ -95,7 +95,7 @@ class Processes:
         )
         decision = plan(facts)
         announced = decision.verb != "nothing" and self._carry_out(visit, facts, decision)
-        believable = entry.applied is not None and self._keepers.see_to(entry, announced=announced)
+        believable = self._keepers.see_to(entry, announced=announced)
         published = Published(entry.status) if believable and entry.status and not decision.due else None
         return Result(published, decision.due, error, wish_granted=decision.verb != "nothing")
 

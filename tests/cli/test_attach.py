@@ -19,7 +19,7 @@ def attached(workspace, name, **how):
 @on_both_paths
 def test_a_pdb_session_goes_on_across_a_detach(workspace, path):
     # Newer Pythons redraw the prompt with escape codes, which the exact checks below would trip on.
-    workspace.env |= path | {"PYTHON_BASIC_REPL": "1"}
+    workspace.env |= path | {"PYTHON_BASIC_REPL": "1", "PYTHON_COLORS": "0"}
     workspace.write("answer = 6\nbreakpoint()\nprint('went on with', answer)\n", "app.py")
     workspace.write(processes(app={"cmd": sys.executable, "args": ["app.py"]})).up()
     journalled(workspace, "app", "(Pdb) ")
