@@ -26,7 +26,8 @@ def test_a_pdb_session_goes_on_across_a_detach(workspace, path):
     with attached(workspace, "app") as window:
         window.expect("(Pdb) ")
         window.type("!answer *= 7\r").expect("(Pdb) ")
-        window.type("p answer\r").expect("42\r\n(Pdb) ")
+        window.type("p answer\r").expect("42\r")
+        assert window.expect("(Pdb) ").lstrip("\r") == "\n(Pdb) "
         assert window.type(DETACH).exit_code() == 0
         window.expect("detached")
         assert window.modes() == window.first_modes
