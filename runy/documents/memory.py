@@ -9,7 +9,7 @@ from runy.documents.model import Body, EnvFile, Fault, Namespace, Rejected, Sett
 from runy.shipped import shipped
 
 _FORMAT = 1
-_SPARE_CHARACTERS = 100_000
+_SPARE_CHARACTERS = 16_384
 
 
 class Memory:

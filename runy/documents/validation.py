@@ -126,7 +126,7 @@ def _validator() -> Any:
     return Draft202012Validator({})
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=512, typed=True)
 def _broken_rule(shape: Shape, value_type: str, outline: Any) -> str | None:
     """`outline` is all of a value that its own rules see: a mapping's keys, a list's length, or a scalar."""
     value = outline

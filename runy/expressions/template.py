@@ -162,6 +162,6 @@ def _parse(text: str, shell: bool) -> Template:
     return template
 
 
-# Two caches, so that a few long texts can't take much memory and many short ones all fit.
-_parse_short = lru_cache(maxsize=32_768)(_parse)
+# For the texts that `each` and `vars` repeat. Two caches, so that a few long ones can't take much memory.
+_parse_short = lru_cache(maxsize=256)(_parse)
 _parse_long = lru_cache(maxsize=64)(_parse)
