@@ -12,7 +12,7 @@ import pytest
 pytest.register_assert_rewrite("tests.harness", "tests.stacks")
 
 from runy import linux  # noqa: E402
-from tests.harness import Workspace, descendants, eventually  # noqa: E402
+from tests.harness import Workspace, descendants, eventually, reap_orphans  # noqa: E402
 
 PORTS_EACH = 100
 
@@ -58,9 +58,7 @@ def _end_leftovers():
         for process in left:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
-    with contextlib.suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+    reap_orphans()
 
 
 @pytest.fixture

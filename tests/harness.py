@@ -1,5 +1,6 @@
 """A workspace on disk, driven through the installed programs as a user would."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -42,6 +43,13 @@ def alive(pid):
 def descendants():
     """All that the tests started and that still lives: the test process inherits every orphan."""
     return [process for process in psutil.Process().children(recursive=True) if alive(process.pid)]
+
+
+def reap_orphans():
+    """Thousands of zombies would slow every search of the process table."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def full_id(name):

@@ -1,7 +1,7 @@
 import os
 
 from tests.chaos.monkey import Monkey
-from tests.harness import descendants, eventually
+from tests.harness import descendants, eventually, reap_orphans
 
 OPERATIONS = int(os.environ.get("RUNY_CHAOS_OPERATIONS", 150))
 SEED = int(os.environ.get("RUNY_CHAOS_SEED", 1))
@@ -19,6 +19,7 @@ def test_whatever_is_saved_signalled_or_killed_the_stack_ends_as_a_fresh_one_wou
         workspace.runy("down")
         eventually(lambda: not descendants(), timeout=5)
         assert "internal error" not in workspace.read(".runy/workspace.journal")
+        reap_orphans()
         monkey.wipe()
         workspace.up("--wait")
         assert survived == monkey.state()
