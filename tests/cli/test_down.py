@@ -7,11 +7,12 @@ from tests.stacks import as_cron, process, stack, states
 from tests.terminal import on_terminal
 
 
-@pytest.mark.parametrize("harm", ["true", "echo '{' > runy.yaml", "rm runy.yaml", "rm -r runy.yaml .runy"])
+@pytest.mark.parametrize("harm", ["true", "echo '{' > runy.yaml", "rm runy.yaml", "rm -rf runy.yaml .runy"])
 def test_down_ends_the_children_and_the_daemon_whatever_became_of_the_files(workspace, harm):
     workspace.write(stack(process("web"))).up()
     pid, daemon = workspace.status("web")["pid"], workspace.daemon()
-    workspace.shell(harm)
+    # A keeper that publishes at that very moment leaves `rm` a folder that is not empty.
+    workspace.shell(f"until {harm}; do :; done")
     done = workspace.runy("down")
     assert (done.stdout, done.stderr, alive(pid)) == ("", "", False)
     eventually(lambda: not alive(daemon))
