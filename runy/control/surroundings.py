@@ -7,7 +7,8 @@ import os
 from runy.control.choosing import choose_process
 from runy.control.waiting import current_board
 from runy.errors import RunyError
-from runy.supervise.launch import environment_of, folder_of
+from runy.folders import folder_of
+from runy.supervise.launch import environment_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -76,6 +76,11 @@ def _namespace(name: str) -> None:
         raise ValueError(f"has a bad key: {problem}")
 
 
+def _resource_files(text: str) -> None:
+    if text.removeprefix("!").startswith("~/"):
+        raise ValueError("can't start with ~, since files are read before the environment; write it in full")
+
+
 FORMATS: dict[str, Callable[[Any], object]] = {
     "runy-address": _address,
     "runy-duration": _duration,
@@ -84,6 +89,7 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "runy-period": _period,
     "runy-range": _range,
     "runy-regex": _regex,
+    "runy-resource-files": _resource_files,
     "runy-signal": _signal,
     "runy-url": _url,
     "runy-variable": _variable,

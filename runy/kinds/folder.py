@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from runy.documents.ancestry import holds, lineage
+from runy.folders import folder_of
 from runy.kinds.interface import ApplyError, Order, Outcome, Watch
-from runy.kinds.paths import absolute_path
 
 SLOW = False
 
@@ -26,7 +26,7 @@ class _File(NamedTuple):
 
 
 def apply(order: Order) -> Outcome:
-    path = absolute_path(order, "path")
+    path = folder_of(order.spec, order.base, "path")
     mode = _mode(order.spec.get("mode"))
     remembered = order.memo.get("written")
     written = dict(remembered) if isinstance(remembered, dict) else {}
@@ -39,6 +39,8 @@ def apply(order: Order) -> Outcome:
         raise ApplyError(f"can't set up {error.filename or path}: {error.strerror}") from None
     except UnicodeError:
         raise ApplyError("path or files holds half of a Unicode surrogate pair; remove it") from None
+    except ValueError:
+        raise ApplyError("path holds a NUL, which no path can") from None
     # A file that left `files` is still runy's own, should it come back.
     written = {known: digest for known, digest in written.items() if os.path.lexists(known)}
     written |= {file.path: file.digest for file in files}

@@ -29,7 +29,7 @@ class Order(NamedTuple):
 
     id: str
     spec: Mapping[str, Any]
-    """Rendered and valid. Where text is wanted, it is text."""
+    """Rendered and valid. Where text is wanted, it is text, and `~` is spelled out."""
     base: str
     """The absolute folder that relative paths start at."""
     status: Mapping[str, Any] | None

@@ -1,9 +1,9 @@
 """A watcher publishes what has happened to the files that it matches."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
+from runy.folders import folder_of
 from runy.kinds.interface import Order, Outcome, Watch
 
 SLOW = False
@@ -23,7 +23,7 @@ def apply(order: Order) -> Outcome:
 
 
 def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
-    return Watch(os.path.normpath(os.path.join(base, spec.get("cwd", ""))), spec)
+    return Watch(folder_of(spec, base), spec)
 
 
 def release(order: Order) -> None:

@@ -16,9 +16,9 @@ from typing import Any
 
 from runy.documents.ancestry import checkout_around, holds
 from runy.documents.globs import is_plain
+from runy.folders import folder_of
 from runy.kinds.git import TIMEOUT, Git, GitFailed
 from runy.kinds.interface import ApplyError, Order, Outcome, Watch
-from runy.kinds.paths import absolute_path
 from runy.lists import as_list
 from runy.store.files import names_in, read_bytes, remove
 from runy.store.locks import Lock
@@ -29,7 +29,7 @@ _LOCK_POLL = 0.01
 
 
 def apply(order: Order) -> Outcome:
-    path = absolute_path(order, "path")
+    path = folder_of(order.spec, order.base, "path")
     try:
         with _locked(order.home, os.path.realpath(path)) as lock:
             return _Worktree(order, path, lock).settle()
@@ -41,7 +41,7 @@ def apply(order: Order) -> Outcome:
 
 def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
     """Its branch, and not its HEAD: that moves in a rebase, and an apply then would switch it back."""
-    checkout = checkout_around(os.path.realpath(os.path.join(base, os.path.expanduser(spec.get("repo", "")))))
+    checkout = checkout_around(_repo_of(spec, base))
     if checkout is None or "branch" not in spec:
         return None
     folder, name = os.path.split(os.path.normpath(f"{checkout.repository}/refs/heads/{spec['branch']}"))
@@ -52,6 +52,10 @@ def watches(spec: Mapping[str, Any], base: str) -> Watch | None:
 
 def release(order: Order) -> None:
     """A worktree is never removed."""
+
+
+def _repo_of(spec: Mapping[str, Any], base: str) -> str:
+    return os.path.realpath(folder_of(spec, base, "repo"))
 
 
 def _fingerprint(path: str) -> str:
@@ -79,7 +83,7 @@ class _Worktree:
 
     def __init__(self, order: Order, path: str, lock: int) -> None:
         self.order, self.path, self.real = order, path, os.path.realpath(path)
-        self.repo = Git(os.path.realpath(absolute_path(order, "repo")), order.environment, (lock,))
+        self.repo = Git(_repo_of(order.spec, order.base), order.environment, (lock,))
         self.tree = self.repo._replace(folder=self.real)
         self.branch: str | None = order.spec.get("branch")
         self.memo = order.memo if order.memo.get("path") == self.real else {}

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from runy.documents.schema import as_text
 from runy.kinds import kind_named
 from runy.kinds.interface import ApplyError, Order, Outcome, Watched
 from runy.reconcile.ledger import Entry, Ledger
@@ -84,7 +83,7 @@ class Applies:
 
     def visit(self, visit: Visit) -> Result:
         entry, rendered, resource = visit.entry, visit.rendered, visit.resource
-        spec = None if rendered.spec is None else as_text(kind_of(entry.id), rendered.spec)
+        spec = None if rendered.spec is None else self._sources.spelled_out(kind_of(entry.id), rendered.spec)
         base = self._sources.base_of(resource) if resource else ""
         if rendered.condition != "Resolved" or spec is None or resource is None:
             edited = may_change(visit) or (

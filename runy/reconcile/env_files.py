@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from runy.documents.model import EnvFile
+from runy.reconcile.homes import at_home
 
 WORKSPACE = ""
 """The reader of the workspace's own env files."""
@@ -30,7 +31,7 @@ def _watchable(path: str) -> str:
 class EnvFiles:
     def __init__(self) -> None:
         self._paths: dict[str, tuple[str, ...]] = {}
-        self._values: dict[tuple[bool, str, tuple[EnvFile, ...]], dict[str, str]] = {}
+        self._values: dict[tuple[bool, tuple[str, ...], tuple[EnvFile, ...]], dict[str, str]] = {}
         self.folders_changed = False
 
     def read(
@@ -45,14 +46,14 @@ class EnvFiles:
 
         `${NAME}` in them also sees `under`, the values of the workspace's own env files.
         """
-        paths = tuple(os.path.normpath(os.path.join(folder, file.path)) for file in files)
+        paths = tuple(os.path.normpath(os.path.join(folder, at_home(file.path, snapshot))) for file in files)
         if paths != self._paths.get(reader, ()):
             self.folders_changed = True
             self._paths[reader] = paths
         if not files:
             self._paths.pop(reader, None)
             return {}
-        key = (reader == WORKSPACE, folder, files)
+        key = (reader == WORKSPACE, paths, files)
         if key not in self._values:
             self._values[key] = self._parse(files, paths, snapshot, under)
         return self._values[key]

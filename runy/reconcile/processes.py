@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from runy.documents.model import KeyPath, env_files
-from runy.documents.schema import as_text
+from runy.folders import folder_of
 from runy.kinds.interface import Watch, Watched
 from runy.lists import as_list
 from runy.reconcile.env_files import EnvFileProblem
@@ -20,7 +20,6 @@ from runy.render.model import Published, Rendered, Resource
 from runy.render.renderer import Renderer
 from runy.store.resource import blank_applied
 from runy.supervise.endpoints import parse_endpoint
-from runy.supervise.launch import folder_of
 
 if TYPE_CHECKING:
     from runy.store.records import Applied, Spec
@@ -47,9 +46,8 @@ def _caches(desired: Desired) -> bool:
     return desired.task and bool(desired.spec.get("watch", {}).get("cache"))
 
 
-def normalized(spec: Spec) -> Spec:
+def _normalized(spec: Spec) -> Spec:
     """One spelling for what can be written in several, so that another spelling restarts nothing."""
-    spec = as_text("process", spec)
     spec["env"] = {name: value for layer in as_list(spec.get("env")) for name, value in layer.items()}
     spec["health"] = as_list(spec.get("health"))
     if spec.get("restart") not in ("always", "on-failure"):
@@ -133,7 +131,8 @@ class Processes:
     def _desired(self, resource: Resource | None, rendered: Rendered, *, is_finisher: bool) -> Desired | None:
         if resource is None or rendered.spec is None:
             return None
-        spec, base = normalized(rendered.spec), self._sources.base_of(resource)
+        spec = _normalized(self._sources.spelled_out("process", rendered.spec))
+        base = self._sources.base_of(resource)
         for index, check in enumerate(spec["health"]):
             for kind in check.keys() & {"http", "tcp"}:
                 try:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from runy import __version__
 from runy.documents.loader import Loader
 from runy.documents.model import Diagnostic, KeyPath, Loaded
-from runy.documents.schema import check_spec
+from runy.documents.schema import as_text, check_spec
 from runy.reconcile.env_files import WORKSPACE, EnvFileProblem, EnvFiles
+from runy.reconcile.homes import with_homes
 from runy.render.catalog import build_catalog
 from runy.render.model import Catalog, Constants, Resource
 from runy.render.renderer import EMPTY
@@ -20,7 +21,7 @@ from runy.store.clock import stamp
 from runy.store.workspace import Store, slug_of
 
 if TYPE_CHECKING:
-    from runy.store.records import Snapshot
+    from runy.store.records import Snapshot, Spec
 
 # They describe the caller's own shell, make or runy process, and would mislead a child.
 _NOT_INHERITED = (
@@ -110,6 +111,10 @@ class Sources:
                 return problem.path, problem.message
             self._valid[resource.id] = digest
         return None
+
+    def spelled_out(self, kind: str, spec: Spec) -> Spec:
+        """A copy of a rendered spec, as its kind is to get it."""
+        return with_homes(as_text(kind, spec), self.snapshot["variables"])
 
     def base_of(self, resource: Resource) -> str:
         return os.path.dirname(os.path.normpath(os.path.join(self._store.root, resource.document.file)))

@@ -1,8 +1,6 @@
-"""The command, folder and environment that a spec stands for."""
+"""The command and environment that a spec stands for."""
 
 from __future__ import annotations
-
-import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +13,6 @@ SHELL = "/bin/sh"
 
 def command_of(spec: Spec) -> list[str]:
     return [spec["cmd"], *spec["args"]] if "args" in spec else [SHELL, "-c", spec["cmd"]]
-
-
-def folder_of(spec: Spec, base: str) -> str:
-    return os.path.normpath(os.path.join(base, spec.get("cwd", "")))
 
 
 def environment_of(id: str, root: str, folder: str, *layers: Mapping[str, str | None]) -> dict[str, str]:

@@ -9,9 +9,10 @@ from functools import partial
 from subprocess import DEVNULL
 
 from runy.durations import seconds
+from runy.folders import folder_of
 from runy.lists import as_list
 from runy.supervise.health import Health
-from runy.supervise.launch import SHELL, command_of, environment_of, folder_of
+from runy.supervise.launch import SHELL, command_of, environment_of
 from runy.supervise.tree import group_of, send
 
 TYPE_CHECKING = False

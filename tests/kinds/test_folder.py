@@ -28,8 +28,9 @@ def test_a_folder_is_made_with_its_parents_and_outlasts_its_resource(stay):
     assert os.path.isdir(status["path"])
 
 
-def test_a_tilde_is_the_snapshots_home(stay, tmp_path):
-    assert stay.apply(folder, path="~/cache")["path"] == str(tmp_path / "cache")
+def test_a_path_with_a_nul_is_refused(stay):
+    with pytest.raises(ApplyError, match="NUL"):
+        stay.apply(folder, path="a\0b")
 
 
 @pytest.mark.parametrize("mode", ["0770", "770", "0o770"])
