@@ -5,14 +5,17 @@ from typing import Any
 
 from runy.folders import folder_of
 from runy.kinds.interface import Order, Outcome, Watch
+from runy.store.files import has_fields
 
 SLOW = False
+
+_MEMO = {"stamp": str, "revision": int, "changed": list}
 
 
 def apply(order: Order) -> Outcome:
     """The revision goes on across `down`, so that an equal revision always means equal files."""
     assert order.files
-    memo = dict(order.memo)
+    memo = dict(order.memo) if has_fields(order.memo, _MEMO) else {}
     if memo.get("stamp") != order.files.stamp:
         first = "revision" not in memo
         changed = [] if first else list(order.files.changed)

@@ -50,7 +50,7 @@ class Sources:
             "name": os.path.basename(store.root),
             "slug": slug_of(store.root),
         }
-        self._saved = store.cache("results") or {}
+        self._saved = store.cache("results", {"valid": dict, "env": dict}) or {}
         usable = self._saved.get("version") == __version__
         self._valid: dict[str, str] = dict(self._saved.get("valid", {}) if usable else {})
         self._made_from: tuple[object, ...] = ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from runy.store.clock import stamp
+from runy.store.files import has_fields
 from runy.store.segments import Cursor, append_shared
 
 TYPE_CHECKING = False
@@ -44,8 +45,8 @@ class EventReader:
             if containing in line:
                 try:
                     found = json.loads(line.decode())
-                except ValueError:
+                except (ValueError, RecursionError):
                     continue  # The rest of a line that a full disk cut short.
-                if isinstance(found, dict) and "id" in found:
+                if has_fields(found, {"id": str}):
                     events.append(found)
         return events

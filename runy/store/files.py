@@ -7,8 +7,13 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
+    Fields = Mapping[str, Any]
+    """For each key, what `isinstance` is to be given."""
+
+ANY: Fields = {}
 _CHUNK = 65536
 
 
@@ -27,13 +32,21 @@ def read_bytes(path: str) -> bytes:
         os.close(fd)
 
 
-def read_json(path: str, *keys: str) -> Any:
-    """The JSON object in the file; None if it is missing, garbage, or lacks one of `keys`."""
+def read_json(path: str, fields: Fields = ANY) -> Any:
+    """The JSON object in the file; None if it is missing, garbage, or lacks a field of the right type."""
     try:
         value = json.loads(read_bytes(path).decode())
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
-    return value if type(value) is dict and all(map(value.__contains__, keys)) else None
+    return value if has_fields(value, fields) else None
+
+
+def has_fields(value: object, fields: Fields) -> bool:
+    return (
+        type(value) is dict
+        and fields.keys() <= value.keys()
+        and all(map(isinstance, map(value.get, fields), fields.values()))
+    )
 
 
 def write_bytes(path: str, content: bytes) -> None:

@@ -45,7 +45,8 @@ class JournalReader:
 
     def last(self, count: int | None = None, *, notes: bool = True) -> list[Line]:
         """The last `count` lines, and never more than `journal.max_lines`."""
-        limit = (self._files.memo("journal") if self._files else {}).get("max_lines", MAX_LINES)
+        limits = self._files.memo("journal", {"max_lines": int}) if self._files else {}
+        limit = limits.get("max_lines", MAX_LINES)
         count = limit if count is None else min(count, limit)
         size = 4096 + 160 * count
         while True:

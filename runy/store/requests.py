@@ -30,7 +30,7 @@ def is_open(ticket: str) -> bool:
 
 
 def take_reply(ticket: str) -> Reply | None:
-    reply: Reply | None = read_json(f"{ticket}.reply", "error")
+    reply: Reply | None = read_json(f"{ticket}.reply", {"error": str | None})
     if reply:
         remove(f"{ticket}.reply")
     return reply
@@ -44,7 +44,7 @@ def waiting_requests(store: Store) -> dict[str, Request]:
         ticket, ending = os.path.splitext(f"{folder}/{name}")
         if ending == ".tmp":
             continue
-        message = read_json(ticket + ending, "sender")
+        message = read_json(ticket + ending, {"sender": str})
         if message is None or live_pid(message["sender"]) is None:
             remove(ticket + ending)
         elif ending == ".request":

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from runy.store.files import read_json, remove, write_bytes, write_json
+from runy.store import fields
+from runy.store.files import ANY, read_json, remove, write_bytes, write_json
 from runy.store.ids import kind_of
 from runy.store.locks import holder, note_in
 
@@ -13,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from runy.store.files import Fields
     from runy.store.records import Applied, Detail, RenderRecord, SpecRecord, Status
     from runy.store.workspace import Store
 
@@ -31,7 +33,6 @@ FIRST_STATUS: Status = {
     "successes": 0,
     "generation": 0,
 }
-_RENDER_KEYS = ("condition", "waiting_on", "error", "reads", "wanted", "due")
 
 
 def blank_applied(id: str) -> Applied:
@@ -70,12 +71,13 @@ def public_part(applied: Applied) -> SpecRecord:
 
 
 class ResourceFiles:
-    __slots__ = ("folder", "id", "is_process", "store")
+    __slots__ = ("folder", "id", "is_process", "kind", "store")
 
     def __init__(self, store: Store, id: str) -> None:
         self.store = store
         self.id = id
-        self.is_process = kind_of(id) == "process"
+        self.kind = kind_of(id)
+        self.is_process = self.kind == "process"
         # A namespace may be called `events`, as the file beside the namespaces is.
         self.folder = f"{store.folder}/{'events.d' + id[6:] if id.startswith('events/') else id}"
 
@@ -111,21 +113,21 @@ class ResourceFiles:
         return holder(self.second_lock) is None and bool(note_in(self.second_lock))
 
     def render(self) -> RenderRecord | None:
-        record: RenderRecord | None = read_json(f"{self.folder}/render.json", *_RENDER_KEYS)
+        record: RenderRecord | None = read_json(f"{self.folder}/render.json", fields.RENDER)
         return record if record and record["condition"] in ("Resolved", "Pending", "Error") else None
 
     def write_render(self, record: RenderRecord) -> None:
         write_json(f"{self.folder}/render.json", record)
 
     def applied(self) -> Applied | None:
-        applied: Applied | None = read_json(self._private("applied"), *blank_applied(self.id))
+        applied: Applied | None = read_json(self._private("applied"), fields.APPLIED)
         return applied
 
     def write_applied(self, applied: Applied) -> None:
         write_json(self._private("applied"), applied)
 
     def spec(self) -> SpecRecord | None:
-        record: SpecRecord | None = read_json(f"{self.folder}/spec.json", "generation", "run", "spec")
+        record: SpecRecord | None = read_json(f"{self.folder}/spec.json", fields.SPEC)
         return record
 
     def write_spec(self, applied: Applied) -> None:
@@ -133,9 +135,7 @@ class ResourceFiles:
 
     def status(self) -> Status | None:
         """As published. `live_status` is the one to show."""
-        status: Status | None = read_json(f"{self.folder}/status.json")
-        if status and self.is_process and status.keys() != FIRST_STATUS.keys():
-            return None
+        status: Status | None = read_json(f"{self.folder}/status.json", fields.STATUS.get(self.kind, ANY))
         return status
 
     def live_status(self) -> Status | None:
@@ -169,9 +169,7 @@ class ResourceFiles:
             raise
 
     def detail(self) -> Detail | None:
-        detail: Detail | None = read_json(
-            f"{self.folder}/detail.json", "crashes", "check", "last_exit", "cause"
-        )
+        detail: Detail | None = read_json(f"{self.folder}/detail.json", fields.DETAIL)
         return detail
 
     def write_detail(self, detail: Detail) -> None:
@@ -184,9 +182,9 @@ class ResourceFiles:
         else:
             write_bytes(f"{self.folder}/{name}", b"%d\n" % pid)
 
-    def memo(self, ending: str = "json") -> dict[str, Any]:
+    def memo(self, ending: str = "json", required: Fields = ANY) -> dict[str, Any]:
         """What its kind remembers across `down`."""
-        return read_json(self._private("memos", ending)) or {}
+        return read_json(self._private("memos", ending), required) or {}
 
     def write_memo(self, memo: dict[str, Any], ending: str = "json") -> None:
         if memo:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import stat
 
+from runy import KINDS
 from runy.errors import RunyError
-from runy.store.files import names_in, read_json, remove, write_bytes, write_json
+from runy.store import fields
+from runy.store.files import ANY, has_fields, names_in, read_json, remove, write_bytes, write_json
 from runy.store.identity import boot_id, wake
+from runy.store.ids import kind_of
 from runy.store.locks import Lock, holder
 from runy.store.resource import ResourceFiles
 
@@ -15,15 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from runy.store.files import Fields
     from runy.store.records import Snapshot, WorkspaceRecord
 
 FORMAT = 1
-_FIELDS = {
-    **dict.fromkeys(("root", "state", "boot", "epoch"), str),
-    **dict.fromkeys(("holds", "starts", "switches"), dict),
-    **dict.fromkeys(("namespaces", "diagnostics", "resources"), list),
-    "wanted": str | list | None,
-}
 _PRIVATE_FOLDERS = ("applied", "keepers", "memos", "requests")
 
 
@@ -55,8 +53,8 @@ def known_workspaces(home: str) -> list[WorkspaceRecord]:
 
 def refuse_newer(path: str) -> Any:
     """The JSON in a file that carries a format version, unless a later runy wrote it."""
-    value = read_json(path, "format")
-    if value and isinstance(value["format"], int) and value["format"] > FORMAT:
+    value = read_json(path, {"format": int})
+    if value and value["format"] > FORMAT:
         raise RunyError(
             f"{os.path.dirname(path)} has format {value['format']}, from a newer runy; "
             f"this one reads format {FORMAT}. Upgrade runy"
@@ -66,9 +64,7 @@ def refuse_newer(path: str) -> Any:
 
 def _read_record(folder: str) -> WorkspaceRecord | None:
     record: WorkspaceRecord | None = refuse_newer(f"{folder}/workspace.json")
-    if record and all(isinstance(record.get(key, ...), kind) for key, kind in _FIELDS.items()):
-        return record
-    return None
+    return record if has_fields(record, fields.WORKSPACE) else None
 
 
 def require_private(folder: str) -> None:
@@ -179,9 +175,11 @@ class Store:
         return ResourceFiles(self, id)
 
     def ids_in(self, private_folder: str) -> list[str]:
-        """The resources that have a file in `applied`, `keepers` or `memos`."""
+        """The resources that have a file in `applied` or `keepers`, where strays may lie too."""
         names = names_in(f"{self.state}/{private_folder}")
-        return [name.rpartition(".")[0].replace(".", "/", 2) for name in names if not name.endswith(".tmp")]
+        stems = (name[:-5] for name in names if name.endswith((".json", ".lock")))
+        ids = (stem.replace(".", "/", 2) for stem in stems if stem.count(".") >= 2)
+        return [id for id in ids if kind_of(id) in KINDS]
 
     def ids_with_folders(self) -> list[str]:
         return [
@@ -204,7 +202,7 @@ class Store:
         return wake(self.daemon())
 
     def snapshot(self) -> Snapshot | None:
-        snapshot: Snapshot | None = read_json(f"{self.state}/environment.json", "taken", "variables")
+        snapshot: Snapshot | None = read_json(f"{self.state}/environment.json", fields.SNAPSHOT)
         return snapshot
 
     def write_snapshot(self, snapshot: Snapshot | None) -> None:
@@ -213,9 +211,9 @@ class Store:
         else:
             write_json(f"{self.state}/environment.json", snapshot)
 
-    def cache(self, name: str) -> Any:
+    def cache(self, name: str, required: Fields = ANY) -> Any:
         """Something that is only costly to work out again."""
-        return read_json(f"{self.state}/{name}.cache.json")
+        return read_json(f"{self.state}/{name}.cache.json", required)
 
     def write_cache(self, name: str, value: object) -> None:
         write_json(f"{self.state}/{name}.cache.json", value)

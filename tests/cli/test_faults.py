@@ -13,6 +13,7 @@ import pytest
 from tests.harness import BIN, alive, descendants, eventually
 from tests.stacks import (
     SERVE,
+    document,
     journalled,
     kill,
     lines_of,
@@ -32,8 +33,14 @@ def state_folder(workspace):
     return workspace.root.parent / "state"
 
 
+def read_if_file(path):
+    """A draft may be renamed at any moment."""
+    with contextlib.suppress(FileNotFoundError, IsADirectoryError):
+        return path.read_bytes()
+
+
 def contents(*folders):
-    return {path: path.is_file() and path.read_bytes() for folder in folders for path in folder.rglob("*")}
+    return {path: read_if_file(path) for folder in folders for path in folder.rglob("*")}
 
 
 def change(path, **fields):
@@ -154,19 +161,55 @@ def test_a_copy_of_a_running_checkout_leaves_the_original_alone(workspaces):
     assert alive(status["pid"]) and alive(original.daemon())
 
 
-@pytest.mark.parametrize("garbage", [b"", b'\xff{"format": ', b"[]"], ids=["empty", "garbage", "list"])
+def of_other_types(content):
+    """A JSON file with all its keys, but for the format no value of the right type."""
+    if not content.startswith(b"{"):
+        return content
+    fields = json.loads(content.splitlines()[0])
+    return json.dumps({key: 1 if key == "format" else [0.5] for key in fields}).encode()
+
+
+DAMAGE = {
+    "empty": lambda content: b"",
+    "garbage": lambda content: b'\xff{"format": ',
+    "list": lambda content: b"[]",
+    "deep": lambda content: b"[" * 100_000,
+    "types": of_other_types,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("everything", [False, True], ids=["workspace", "state-folder-too"])
-def test_damaged_state_is_rebuilt(workspace, garbage, everything):
-    workspace.write(WEB).runy("reconcile")
+def test_damaged_state_is_rebuilt(workspace, damage, everything):
+    workspace.write(WEB + document("watcher", "all", include="*.txt")).runy("reconcile")
     pids_in(workspace, "pids", 1)
+    workspace.keeper("web")
     folders = [workspace.root / ".runy", *[state_folder(workspace)] * everything]
-    for file in contents(*folders):
-        if file.is_file():
-            file.write_bytes(garbage)
+    for file, content in contents(*folders).items():
+        if content is not None:
+            file.write_bytes(DAMAGE[damage](content))
     for words in (["ps"], ["logs"], ["why", "web"], ["events"]):
         workspace.runy(*words, code=None)
     workspace.up()
     eventually(lambda: living(pids_in(workspace, "pids", 1)) == [workspace.status("web")["pid"]])
+
+
+def test_stray_files_in_the_state_are_left_alone(workspace):
+    pid = workspace.write(WEB).up().status("web")["pid"]
+    folders = [workspace.root / ".runy", state_folder(workspace)]
+    strays = [
+        folder / name
+        for folder in [*folders, *contents(*folders)]
+        for name in (".DS_Store", "default.process.web.json~", "notes.json")
+        if folder.is_dir() and folder.name != "requests"
+    ]
+    for stray in strays:
+        stray.write_text("{}")
+    for words in (["up"], ["ls"], ["prune"], ["supervise", "--all"], ["logs"]):
+        workspace.runy(*words)
+    assert [(row["name"], row["status"]["pid"]) for row in workspace.json("ps")] == [("web", pid)]
+    workspace.runy("down")
+    assert all(stray.exists() for stray in strays)
 
 
 def test_state_from_before_a_reboot_is_void(workspace):

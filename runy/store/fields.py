@@ -1,0 +1,63 @@
+"""What each of the store's JSON files must hold to be believed. One that doesn't counts as missing.
+
+`records` says the same to type checkers, at a cost in imports that commands can't afford.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runy.store.files import Fields
+
+
+class _ListOf:
+    def __init__(self, item: type) -> None:
+        self._items = {item}
+
+    def __instancecheck__(self, value: object) -> bool:
+        return type(value) is list and self._items.issuperset(map(type, value))
+
+
+_TEXTS = _ListOf(str)
+
+WORKSPACE: Fields = {
+    **dict.fromkeys(("root", "state", "boot", "epoch"), str),
+    **dict.fromkeys(("holds", "starts", "switches"), dict),
+    **dict.fromkeys(("namespaces", "diagnostics"), _ListOf(dict)),
+    "resources": _TEXTS,
+    "format": int,
+    "wanted": (str | None, _TEXTS),
+}
+SNAPSHOT: Fields = {"taken": str, "variables": dict}
+RENDER: Fields = {
+    "condition": str,
+    "waiting_on": _TEXTS,
+    "error": str | None,
+    "reads": _TEXTS,
+    "wanted": bool,
+    "due": str | None,
+}
+SPEC: Fields = {"generation": int, "run": bool, "spec": dict, "task": bool, "cause": str}
+APPLIED: Fields = {
+    **dict.fromkeys(("id", "epoch", "base", "file", "digest", "cause"), str),
+    **dict.fromkeys(("hold", "stopped_on", "watch_stamp", "watch_content"), str | None),
+    **dict.fromkeys(("spec", "shown", "env_under", "env_over"), dict),
+    **dict.fromkeys(("generation", "resumed"), int),
+    "reads": _TEXTS,
+    "task": bool,
+    "status": dict | None,
+}
+DETAIL: Fields = {"crashes": int, "check": str | None, "last_exit": str | None, "cause": str}
+STATUS: dict[str, Fields] = {
+    "process": {
+        **dict.fromkeys(("restarts", "successes", "generation"), int),
+        **dict.fromkeys(("pid", "exit_code"), int | None),
+        **dict.fromkeys(("signal", "error", "started_at"), str | None),
+        "state": str,
+        "healthy": bool,
+    },
+    "port": {"value": int, "url": str},
+    "folder": {"path": str, "digest": str},
+    "worktree": {"path": str, "branch": str | None, "head": str},
+    "watcher": {"revision": int, "digest": str, "changed": _TEXTS},
+}
