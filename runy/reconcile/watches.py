@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from runy.durations import seconds
 from runy.kinds.interface import Watch, Watched
@@ -22,7 +22,7 @@ class Patterns(NamedTuple):
 
 
 class _Watch:
-    def __init__(self, patterns: Patterns, saved: dict[str, object]) -> None:
+    def __init__(self, patterns: Patterns, saved: dict[str, Any]) -> None:
         from runy.documents.fileset import FileSet
         from runy.documents.globs import Globs
 
@@ -31,7 +31,7 @@ class _Watch:
         self.changed: dict[str, dict[str, None]] = {}
         """By resource: the files that changed since it last acted."""
         self.bursts: dict[str, Burst] = {}
-        self.changed_ns = 0
+        self.changed_ns: int = saved.get("changed_ns", 0)
         self.unsaved = False
         self.scanned = True
         """Whether the last change was found by looking at everything."""
@@ -81,7 +81,8 @@ class Watches:
         self.drop(id)
         new = patterns not in self._watches
         if new:
-            self._watches[patterns] = _Watch(patterns, self._ledger.entry(id).files.memo("files"))
+            saved = self._ledger.entry(id).files.memo("files", {"changed_ns": int})
+            self._watches[patterns] = _Watch(patterns, saved)
         shared = self._of[id] = self._watches[patterns]
         shared.changed[id] = dict(next(iter(shared.changed.values()), {}))
         shared.bursts[id] = Burst(patterns.folder)
@@ -140,4 +141,5 @@ class Watches:
     def _save(self, shared: _Watch) -> None:
         if shared.unsaved and not self._ledger.dry:
             shared.unsaved = False
-            self._ledger.store.resource(next(iter(shared.changed))).write_memo(shared.files.dump(), "files")
+            saved = {**shared.files.dump(), "changed_ns": shared.changed_ns}
+            self._ledger.store.resource(next(iter(shared.changed))).write_memo(saved, "files")

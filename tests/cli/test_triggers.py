@@ -71,6 +71,18 @@ def test_a_formatter_that_changes_what_it_watches_runs_once_more_and_rests(works
     assert len(runs(workspace.settle(), "build")) == 2
 
 
+@either_way
+def test_a_touch_that_is_held_runs_a_task_once_it_is_no_longer_pending(workspace, driver):
+    workspace.write("", "src/main").write(task("build") + task("pack", SUCCEEDED, watch=WATCH))
+    passes = started(driver, workspace)
+    hold(workspace, "build").runy("signal", "build", "restart")
+    (workspace.root / "src/main").touch()
+    passes.look()
+    release(workspace, "build")
+    passes.settle()
+    assert len(runs(workspace, "pack")) == 2
+
+
 def test_a_touch_runs_a_finished_or_failed_task_again(workspace):
     workspace.write("", "src/main").write(
         task("good", watch=WATCH) + task("bad", then="false", watch=WATCH)
