@@ -11,7 +11,7 @@ from runy.kinds import kind_named
 from runy.kinds.interface import ApplyError, Order, Outcome, Watched
 from runy.reconcile.ledger import Entry, Ledger
 from runy.reconcile.plan import EDIT_WAITING, differing
-from runy.reconcile.sources import Sources
+from runy.reconcile.sources import Sources, digest_of
 from runy.reconcile.visit import Result, Visit, may_change, note_origin
 from runy.reconcile.watches import Watches
 from runy.render.links import located
@@ -64,11 +64,13 @@ class Applies:
         self._verified: set[str] = set()
         self._disturbed: set[str] = set()
         self._failures: dict[str, _Failure] = {}
+        self._tries_afresh = False
         self._jobs: dict[str, _Job] = {}
         self._siblings: dict[str, Mapping[str, Spec]] = {}
 
     def verify(self, ids: Iterable[str]) -> None:
         """Has these applied again in this pass, which changes only what has drifted."""
+        self._tries_afresh = True
         doubted = [id for id in ids if id in self._verified or id in self._failures]
         self._verified.difference_update(doubted)
         for id in doubted:
@@ -123,11 +125,14 @@ class Applies:
         if result is None:
             self._ledger.busy.add(id)
             self._ledger.look_again(id, _JOB_POLL)
-            result_so_far = self._result(visit, change, failure and failure.message)
-            return result_so_far._replace(due=change and "it is being applied")
+            problem = failure.message if failure else self._earlier_problem(entry, spec)
+            result_so_far = self._result(visit, change, problem)
+            return result_so_far if problem else result_so_far._replace(due=change and "it is being applied")
         if isinstance(result, str):
             delay = min(2 * failure.delay, _LAST_RETRY) if failure else _FIRST_RETRY
             self._failures[id] = _Failure(spec, result, delay, time.monotonic() + delay)
+            if not failure:
+                entry.files.write_memo({digest_of(spec): result}, "failure")
             self._verified.discard(id)
             self._ledger.look_again(id, delay)
             return self._result(visit, change, result)
@@ -140,6 +145,13 @@ class Applies:
             self._ledger.act("apply", id, change or "it had drifted")
         self._commit(visit, spec, base, files, result)
         return self._result(visit, None)
+
+    def _earlier_problem(self, entry: Entry, spec: Spec) -> str | None:
+        """An Error from another program's apply stands during this one's, unless a user asked for a try."""
+        if self._tries_afresh or not (entry.render and entry.render["error"]):
+            return None
+        key = digest_of(spec)
+        return entry.files.memo("failure", {key: str}).get(key)
 
     def _run(self, order: Order) -> Outcome | str | None:
         """None while a slow one is under way. The result for an older spec or older files is dropped."""

@@ -1,10 +1,11 @@
 """Ports, folders, worktrees and watchers in a running workspace."""
 
+import json
 import socket
 
 import pytest
 
-from tests.drivers import either_way, started
+from tests.drivers import Daemon, either_way, started
 from tests.harness import eventually
 from tests.stacks import actions, document, generation, runs, server
 
@@ -166,3 +167,19 @@ def test_applying_a_watcher_again_leaves_its_revision_and_its_readers_alone(work
     workspace.edit("10ms", "20ms").settle().runy("signal", "workspace", "restart")
     assert len(actions(workspace, "apply", "watcher/src")) == 2
     assert generation(workspace.settle(), "web") == before
+
+
+@either_way
+def test_a_worktree_that_keeps_failing_stays_an_error_through_cron_runs(repository, driver):
+    repository.write(document("worktree", "old", path="trees/old", ref="gone"))
+    repository.runy("up" if driver is Daemon else "reconcile", code=1)
+
+    def conditions():
+        events = map(json.loads, repository.runy("events").stdout.splitlines())
+        return [event["condition"] for event in events if event["type"] == "condition"]
+
+    for _ in range(2):
+        repository.runy("reconcile", code=1)
+    assert conditions() == ["Resolved", "Error"]
+    repository.git("tag", "gone")
+    repository.up("--wait")
