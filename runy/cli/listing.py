@@ -26,7 +26,7 @@ _ROOM_FOR_URLS = 80
 def _cells(row: Row, *, up: bool, with_url: bool) -> list[Cell]:
     glance, condition = Glance(row, up=up), row.render["condition"]
     detail = glance.detail
-    if with_url and detail in ("", "healthy") and (url := url_of(row)):
+    if with_url and glance.state == "running" and detail in ("", "healthy") and (url := url_of(row)):
         detail = f"{detail}, {url}" if detail else url
     # Colour is kept for what asks for attention, and for what is alive.
     blocked = None if condition == "Resolved" else CONDITION_TONES[condition]

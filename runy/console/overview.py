@@ -13,10 +13,11 @@ from runy.console.lines import Sheet
 from runy.console.rows import census, shortened, workspace_state
 from runy.console.scene import ROOT, Node, Scene
 from runy.console.usage import Usage, size_of, sparkline
+from runy.control import glance
 from runy.control.board import Row, diagnostic_line
 from runy.control.explaining import as_lines, explain
-from runy.control.glance import CONDITION_TONES, Glance, short_wait
-from runy.store.ids import kind_of
+from runy.control.glance import CONDITION_TONES, Glance
+from runy.phrases import short_wait
 from runy.store.journal_reader import JournalReader
 
 _LABEL_WIDTH = 11
@@ -66,16 +67,7 @@ def problems_of(scene: Scene, node: Node) -> list[Field]:
 
 
 def url_of(scene: Scene, node: Node) -> str | None:
-    """For a process, that of a port that it reads: the one with its name, or one with no other's."""
-    if node.level != "resource":
-        return None
-    ids = scene.board.ids
-    reads = scene.board.row(node.name).render["reads"] if node.is_process else [node.name]
-    ports = {id.replace("/port/", "/process/"): id for id in reads if kind_of(id) == "port" and id in ids}
-    unclaimed = (port for namesake, port in ports.items() if namesake not in ids or port == node.name)
-    port = ports.get(node.name) or next(unclaimed, None)
-    status = scene.board.row(port).status if port else None
-    return status["url"] if status else None
+    return glance.url_of(scene.board.row(node.name)) if node.level == "resource" else None
 
 
 def _workspace(scene: Scene) -> Iterator[Field]:

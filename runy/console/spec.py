@@ -11,7 +11,7 @@ from runy.console.ink import ACCENT, BOLD, QUIET, fitted, ink
 from runy.console.lines import Sheet
 from runy.console.rows import shortened
 from runy.console.scene import ROOT, Node, Scene
-from runy.control.glance import waits_of
+from runy.phrases import waits_for
 
 _MOST_LINES = 1000
 _LONGEST_LINE = 4000
@@ -99,7 +99,7 @@ def _rendered(scene: Scene, id: str) -> Side:
     scene.wants_renders = True
     if (shown := scene.definitions.shown.get(id)) is not None:
         return Side("As rendered, not applied yet", _as_yaml(scene, id, shown))
-    reason = render["error"] or f"It waits for {waits_of(row) or 'a pass'}."
+    reason = render["error"] or f"It {waits_for(render)}."
     if applied:
         return Side("As last applied", _as_yaml(scene, id, applied["spec"]), note=reason)
     return Side("Not rendered", note=reason)

@@ -6,9 +6,10 @@ import time
 
 from runy.ansi import shown_line
 from runy.control.choosing import switches_of
-from runy.control.glance import Glance, waits_of
+from runy.control.glance import Glance
 from runy.control.settling import blockers, standing
 from runy.durations import brief
+from runy.phrases import is_not_wanted, waits_for
 from runy.store.clock import moment_of
 from runy.store.ids import namespace_in
 from runy.store.journal_reader import JournalReader
@@ -84,10 +85,10 @@ def _says(board: Board, id: str) -> str:
     if not board.up:
         return "is down; `runy up` starts the workspace"
     if not render["wanted"]:
-        return f"is not wanted; `runy up {id}` starts it"
+        return is_not_wanted(id)
     due = f" ({render['due']})" if render["due"] else ""
     if render["waiting_on"]:
-        return f"is Pending: it waits for {waits_of(row)}{due}{meanwhile}"
+        return f"is Pending: it {waits_for(render)}{due}{meanwhile}"
     return state + due + _cache_hint(board, row)
 
 
@@ -130,7 +131,7 @@ def _state(row: Row) -> str:
             return f"was stopped; {again}"
         case "idle":
             return f"is idle, because its autostart is false; {again}"
-    return "is stopping"
+    return ": ".join(filter(None, ("is stopping", row.files.obstacle())))
 
 
 def _last_start(row: Row) -> str | None:

@@ -6,6 +6,8 @@ import re
 import time
 
 from runy.durations import brief
+from runy.lists import as_list
+from runy.phrases import waits_for
 from runy.store.clock import moment_of
 
 TYPE_CHECKING = False
@@ -36,7 +38,7 @@ class Glance:
             self.state, self.tone, self.detail = "ready", "good", _summary(row.status)
         render = row.render
         if render["error"] or render["waiting_on"]:
-            blocker = render["error"] or f"waits for {waits_of(row)}"
+            blocker = render["error"] or waits_for(render)
             keeps_on = self.pid and (render["error"] or render["due"])
             self.detail = (
                 f"{blocker} ({render['due'] or 'runs its last applied spec'})" if keeps_on else blocker
@@ -58,6 +60,8 @@ class Glance:
                 f"killed by {status['signal']}" if status["signal"] else f"exit code {status['exit_code']}"
             )
             self.detail = status["error"] or ending
+        elif state == "stopping":
+            self.detail = row.files.obstacle() or ""
 
     def _health(self, row: Row, status: Status) -> None:
         detail = row.files.detail()
@@ -67,27 +71,20 @@ class Glance:
 
 
 def url_of(row: Row) -> str | None:
-    """Of a running process: that of the port which it reads and shares a name with, or is checked on."""
-    if not (row.files.is_process and row.status and row.status["state"] == "running"):
-        return None
+    """For a process, that of a port that it reads and is named like, is checked on, or gets as PORT."""
+    if not row.files.is_process:
+        return (row.status or {}).get("url")
     ports = [id for id in row.render["reads"] if "/port/" in id]
     applied = row.files.spec() if ports else None
-    checks = str(applied["spec"].get("health", "")) if applied else ""
+    spec = applied["spec"] if applied else {}
+    given = [layer.get("PORT") for layer in as_list(spec.get("env")) if isinstance(layer, dict)]
+    numbers = re.findall(r"\d+", f"{spec.get('health')} {given}")
     namesake = row.id.replace("/process/", "/port/")
     for id in sorted(ports, key=namesake.__ne__):
         status = row.files.store.resource(id).status()
-        if status and (id == namesake or str(status.get("value")) in re.findall(r"\d+", checks)):
-            return status.get("url")
+        if status and (id == namesake or str(status["value"]) in numbers):
+            return str(status["url"])
     return None
-
-
-def waits_of(row: Row) -> str:
-    return ", ".join(map(short_wait, row.render["waiting_on"]))
-
-
-def short_wait(entry: str) -> str:
-    """A `waiting_on` entry without the `${ }` of a `needs` expression, on one line."""
-    return " ".join(entry.strip().removeprefix("${").removesuffix("}").split()) if "${" in entry else entry
 
 
 def _summary(status: Status) -> str:

@@ -29,6 +29,8 @@ def standing(row: Row) -> Standing:
     if render["waiting_on"]:
         return "pending"
     applied, status = row.files.spec(), row.status
+    if status and status.get("state") == "stopping" and row.files.obstacle():
+        return "failed"
     if render["due"] or applied is None or status is None:
         return "moving"
     if not row.files.is_process:

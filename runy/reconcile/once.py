@@ -33,6 +33,8 @@ def reconcile_once(reconciler: Reconciler, report: Callable[[Action], None], *, 
             return
         if not (reconciler.busy or ledger.debouncing or awaits):
             break
+        if since_progress.elapsed > _PATIENCE:
+            reconciler.store.require_no_obstacle([*reconciler.departures.leaving, *ledger.awaited])
         since_progress.pause()
     reconciler.finish()
     if wrote:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from runy.errors import RunyError, UsageError
+from runy.phrases import is_not_wanted, waits_for
 from runy.reconcile.ledger import Ledger, new_epoch
 from runy.reconcile.plan import Wish, differing
 from runy.reconcile.sources import Sources, snapshot_of
@@ -202,9 +203,7 @@ class Wishes:
             render, applied = entry.render, entry.applied
             if kind_of(id) != "process" or render is None:
                 continue
-            blocker = render["error"] or (
-                render["waiting_on"] and f"it waits for {', '.join(render['waiting_on'])}"
-            )
+            blocker = render["error"] or (render["waiting_on"] and f"it {waits_for(render)}")
             if self._ledger.record["starts"].get(id) == "follow":
                 reply["following"].append(id)
             elif applied and not self._ledger.is_void(applied):
@@ -214,7 +213,7 @@ class Wishes:
                         f"{id} runs its last applied spec, and any edit is still waiting: {blocker}"
                     )
             elif request["verb"] == "restart":
-                unwanted = None if render["wanted"] else f"it is not wanted; `runy up {id}` starts it"
+                unwanted = None if render["wanted"] else f"it {is_not_wanted(id)}"
                 reasons = "; ".join(filter(None, (blocker or render["due"], unwanted)))
                 _refuse(reply, RunyError(f"{id} has not been applied yet: {reasons}"))
 

@@ -105,6 +105,8 @@ class Detail(TypedDict):
     last_exit: str | None
     cause: str
     """Why the last run was started."""
+    obstacle: NotRequired[str]
+    """Why a stop can't end."""
 
 
 class Snapshot(TypedDict):

@@ -172,6 +172,11 @@ class ResourceFiles:
         detail: Detail | None = read_json(f"{self.folder}/detail.json", fields.DETAIL)
         return detail
 
+    def obstacle(self) -> str | None:
+        """Why its keeper can't finish stopping it, if somebody has to step in."""
+        detail = self.detail()
+        return detail.get("obstacle") if detail and self.keeper() else None
+
     def write_detail(self, detail: Detail) -> None:
         write_json(f"{self.folder}/detail.json", detail)
 
@@ -208,5 +213,5 @@ class ResourceFiles:
         rmtree(self.folder, ignore_errors=True)
         remove(self.second_lock)
         # The other kinds' memos stay: a folder's proves what runy wrote, and a port's keeps its value.
-        for ending in ("files", "journal", "json") if self.is_process else ("files",):
+        for ending in ("files", "journal", "json") if self.is_process else ("files", "failure"):
             self.write_memo({}, ending)

@@ -16,6 +16,7 @@ from runy.store.resource import ResourceFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from runy.store.files import Fields
@@ -180,6 +181,12 @@ class Store:
         stems = (name[:-5] for name in names if name.endswith((".json", ".lock")))
         ids = (stem.replace(".", "/", 2) for stem in stems if stem.count(".") >= 2)
         return [id for id in ids if kind_of(id) in KINDS]
+
+    def require_no_obstacle(self, ids: Iterable[str]) -> None:
+        """Ends a wait for keepers if one of them needs the user's help."""
+        for id in ids:
+            if obstacle := self.resource(id).obstacle():
+                raise RunyError(f"{id} is still stopping: {obstacle}")
 
     def ids_with_folders(self) -> list[str]:
         return [

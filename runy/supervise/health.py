@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 
+from runy import defaults
 from runy.ansi import plain
 from runy.durations import seconds
 from runy.supervise import probes
@@ -36,9 +37,10 @@ class Check:
         self.target: str = spec[kind]
         written = str(shown.get(kind, shown) if isinstance(shown, dict) else shown)
         self.label = written if kind == "http" and written.startswith("http") else f"{kind} {written}"
-        self.interval = max(seconds(spec.get("interval", 5)), 0.01)
-        self.timeout = max(seconds(spec.get("timeout", 2)), 0.01)
-        self.retries: int = spec.get("retries", 3)
+        timing = {**defaults.CHECK, **spec}
+        self.interval = max(seconds(timing["interval"]), 0.01)
+        self.timeout = max(seconds(timing["timeout"]), 0.01)
+        self.retries: int = timing["retries"]
         self.restarts: bool = spec.get("restart", False)
         self.passing = False
         self.has_passed = False

@@ -133,6 +133,7 @@ class Keeper:
             elif run.code is not None and self._phase in lifecycle.ENDING and self._tree.empty():
                 self._timer = NEVER
                 self._drain(run.stream)
+                self._publisher.detail.pop("obstacle", None)
                 self._handle(Event.CLEARED)
             elif self._timer <= now:
                 self._timer = NEVER
@@ -202,11 +203,13 @@ class Keeper:
         self._run.sweep()
 
     def _kill(self) -> None:
-        assert self._run
-        if not self._run.killed:
-            self._run.killed = True
+        run, detail = self._run, self._publisher.detail
+        assert run
+        if run.killed_at is None:
             self._journal.note("not gone in time; sending KILL")
-        self._tree.signal_all(signal.SIGKILL)
+        if (obstacle := run.kill()) and obstacle != detail.get("obstacle"):
+            detail["obstacle"] = obstacle
+            self._journal.note(obstacle)
         self._timer = time.monotonic() + 5 * _RECHECK_SECONDS
 
     def _delay(self) -> None:

@@ -25,6 +25,7 @@ class Publisher:
         self._events: list[bytes] = []
         self.status: Status = dict(self._written or FIRST_STATUS)
         self.detail: Detail = files.detail() or {"crashes": 0, "check": None, "last_exit": None, "cause": ""}
+        self.detail.pop("obstacle", None)
 
     def announce(self) -> None:
         """Puts the status among the events, even if it will have changed again before it is published."""

@@ -8,6 +8,7 @@ import time
 from functools import partial
 from subprocess import DEVNULL
 
+from runy import defaults
 from runy.durations import seconds
 from runy.folders import folder_of
 from runy.lists import as_list
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from runy.supervise.terminal import Stream
     from runy.supervise.tree import Tree
 
+_KILL_PATIENCE = 5.0
+"""A large process takes a while to give its memory back."""
+
 
 def stop_signal(spec: Spec) -> int:
     written = str(spec.get("stop", {}).get("signal", "TERM"))
@@ -32,7 +36,7 @@ def stop_signal(spec: Spec) -> int:
 
 
 def stop_timeout(spec: Spec) -> float:
-    return seconds(spec.get("stop", {}).get("timeout", 10))
+    return seconds(spec.get("stop", {}).get("timeout", defaults.STOP_TIMEOUT))
 
 
 def signal_name(number: int) -> str:
@@ -54,7 +58,7 @@ class Run:
         """Set when it has ended: the exit code, or minus the fatal signal."""
         self.error: str | None = None
         self.asked = False
-        self.killed = False
+        self.killed_at: float | None = None
         self.health = Health(self, [], [])
         self._forked_away = False
         self._daemon_code = 0
@@ -177,3 +181,14 @@ class Run:
         """Asks the rest of the tree to end. Those asked already aren't again: many take that as "now"."""
         if self._stopper is None:
             self.tree.signal_all(signal.SIGTERM, [self._signalled_group])
+
+    def kill(self) -> str | None:
+        """Sends KILL to the whole tree. Once that has long had no effect, returns what to tell the user."""
+        self.killed_at = self.killed_at or time.monotonic()
+        self.tree.signal_all(signal.SIGKILL)
+        if time.monotonic() - self.killed_at < _KILL_PATIENCE or not (left := self.tree.members()):
+            return None
+        return (
+            f"pid {left[0]} outlives KILL, as one does that runs under sudo, is held by a debugger "
+            "or hangs on a disk; end it, and runy goes on"
+        )

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import time
 
 from runy import linux
+from runy.pacing import Pace
 from runy.store.identity import identity_of, live_pid
 
 TYPE_CHECKING = False
@@ -101,17 +101,17 @@ def _with_descendants(tops: Iterable[int], children: Callable[[int], Iterable[in
 def end_abandoned(token: str, child: str, first: int, timeout: float, is_guest: IsGuest) -> int:
     """Ends what a killed keeper left, with the signal `first` and then KILL. Returns how many there were."""
     known = {child}
-    deadline = time.monotonic() + timeout
+    pace = Pace(timeout, slowest=0.5)
     asked: set[int] = set()
     while members := marked(token, known, is_guest):
         known.update(filter(None, map(identity_of, members)))
-        late = time.monotonic() > deadline
+        late = pace.expired
         for pid in members:
             if late or pid not in asked:
                 send(pid, signal.SIGKILL if late else first if pid == live_pid(child) else signal.SIGTERM)
                 send(pid, signal.SIGCONT)
         asked.update(members)
-        time.sleep(0.01)
+        pace.pause()
     return len(asked)
 
 

@@ -72,6 +72,12 @@ def test_a_port_that_a_process_only_connects_to_is_not_shown_as_its_url(workspac
     assert "http" not in on_terminal(workspace, "ps", "worker").text
 
 
+def test_a_port_that_a_process_gets_as_its_own_is_shown_as_its_url(workspace, port):
+    web = process("web", env={"PORT": "${ port.http.status.value }"})
+    workspace.write(stack(port_named("http", port), web)).up("--wait")
+    assert f"http://localhost:{port}" in on_terminal(workspace, "ps", "web").text
+
+
 def test_ids_may_be_whole_short_bare_or_globs_and_n_picks_the_namespace(workspace, port):
     workspace.write(stack(port_named("web", port), process("web"), process("job-1"), process("job-2")))
     workspace.write(stack(process("job-1")), "e2e.runy.yaml").runy("reconcile", "--no-start")

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator, Draft202012Validator
 
-from runy import KINDS
+from runy import KINDS, defaults
 from runy.documents.editor import editor_schema
 from runy.documents.schema import (
     as_text,
@@ -14,6 +14,8 @@ from runy.documents.schema import (
     status_fields,
 )
 from runy.documents.shapes import inlined, read_schema
+from runy.durations import seconds
+from runy.store.journal import MAX_BYTES, MAX_LINES
 
 
 def properties(schema):
@@ -143,3 +145,12 @@ def test_an_editor_accepts_what_a_file_may_hold(text, valid):
 
 def test_the_editors_schema_is_draft_7():
     Draft7Validator.check_schema(editor_schema())
+
+
+def test_the_defaults_that_the_schema_states_are_those_that_keepers_use():
+    spec = inlined("process", "spec")["properties"]
+    check = next(branch for branch in spec["health"]["anyOf"] if branch["type"] == "object")["properties"]
+    stated = {key: seconds(check[key]["default"]) for key in defaults.CHECK}
+    assert stated == defaults.CHECK
+    assert seconds(spec["stop"]["properties"]["timeout"]["default"]) == defaults.STOP_TIMEOUT
+    assert [each["default"] for each in spec["journal"]["properties"].values()] == [MAX_LINES, MAX_BYTES]

@@ -2,17 +2,13 @@
 
 import re
 
+from runy import defaults
 from runy.importers.compose.sections import Scalar, Section
 from runy.importers.compose.shell import Commands
 from runy.importers.output import Spec
 from runy.importers.text import as_value
 
-# Each with runy's own default, which is not spelled out.
-_TIMING = {
-    "period_seconds": ("interval", 5),
-    "timeout_seconds": ("timeout", 2),
-    "failure_threshold": ("retries", 3),
-}
+_TIMING = {"period_seconds": "interval", "timeout_seconds": "timeout", "failure_threshold": "retries"}
 
 
 def health_checks(process: Section, commands: Commands, *, restarts: bool) -> Spec | list[Spec] | None:
@@ -71,8 +67,8 @@ def _timing(probe: Section, commands: Commands) -> Spec:
     if probe.word("success_threshold") not in ("", "0", "1"):
         probe.note("success_threshold", "is not carried over; one pass makes a process healthy")
     timing: Spec = {}
-    for key, (name, default) in _TIMING.items():
+    for key, name in _TIMING.items():
         number = commands.expansion.number(probe, key)
-        if number != default:
+        if number != defaults.CHECK[name]:
             timing[name] = f"{number}s" if isinstance(number, int) and name != "retries" else number
     return timing

@@ -6,6 +6,7 @@ import signal
 from dataclasses import replace
 from typing import NamedTuple
 
+from runy import defaults
 from runy.durations import seconds
 from runy.importers.compose.expansion import Expansion
 from runy.importers.compose.gotemplate import REPLICA_NUMBER
@@ -32,7 +33,6 @@ _ADVICE = {
 }
 _EXIT_ADVICE = "no process ends the others, but `runy run ID` exits with that one's code"
 _RESTART = {"no": None, "exit_on_failure": None, "on_failure": "on-failure", "always": "always"}
-_DEFAULT_STOP_TIMEOUT = 10
 
 
 class Shared(NamedTuple):
@@ -169,7 +169,7 @@ def _stop(shutdown: Section, commands: Commands) -> Spec:
     command = shutdown.scalar("command")
     number = commands.expansion.number(shutdown, "signal")
     timeout = commands.expansion.number(shutdown, "timeout_seconds")
-    if timeout == _DEFAULT_STOP_TIMEOUT:
+    if timeout == defaults.STOP_TIMEOUT:
         timeout = None
     names: dict[object, str] = {known.value: known.name.removeprefix("SIG") for known in signal.Signals}
     if isinstance(number, int) and number not in names:

@@ -12,6 +12,7 @@ from runy.importers.compose.shell import Shell
 from runy.importers.names import allowed_names
 from runy.importers.output import Document
 from runy.importers.source import DOTENV, Source
+from runy.store.journal import MAX_LINES
 
 _ADVICE = {
     **LOG_ADVICE,
@@ -20,7 +21,6 @@ _ADVICE = {
     "env_cmds": 'set each variable in the command that reads it: export NAME="$(command)"',
     "mcp_server": "runy has no such server",
 }
-_DEFAULT_MAX_LINES = 10_000
 
 
 def read_project(source: Source) -> list[Document]:
@@ -74,7 +74,7 @@ def _shared(top: Section) -> Shared:
         expansion=expansion,
         variables=read_variables(top),
         environment=read_environment(top),
-        max_lines=None if max_lines == _DEFAULT_MAX_LINES else max_lines,
+        max_lines=None if max_lines == MAX_LINES else max_lines,
     )
 
 
