@@ -192,7 +192,9 @@ def _trigger(facts: Facts, applied: Applied) -> str | None:
         before = {**applied["env_under"], **facts.snapshot, **applied["env_over"]}
         after = {**desired.env_under, **facts.snapshot, **desired.env_over}
         if names := [name for name in differing(before, after) if name not in desired.spec["env"]]:
-            return f"an env file changed: {', '.join(names[:5])}"
+            # The last line of an unquoted base64 secret reads as a name with no value.
+            shown = [name for name in names if f"{before.get(name, '')}{after.get(name, '')}".strip("=")]
+            return f"an env file changed: {', '.join(shown[:5])}".removesuffix(": ")
     return None
 
 

@@ -18,6 +18,7 @@ from runy.reconcile.watches import Watches
 from runy.render.links import located
 from runy.render.model import Published, Rendered, Resource
 from runy.render.renderer import Renderer
+from runy.render.secrets import hidden_cause
 from runy.store.resource import blank_applied
 from runy.supervise.endpoints import parse_endpoint
 
@@ -44,6 +45,14 @@ def _as_desired(applied: Applied) -> Desired:
 
 def _caches(desired: Desired) -> bool:
     return desired.task and bool(desired.spec.get("watch", {}).get("cache"))
+
+
+def _without_secrets(decision: Decision, rendered: Rendered) -> Decision:
+    if not rendered.secrets or rendered.spec is None or rendered.shown is None:
+        return decision
+    sources = rendered.spec, rendered.shown, rendered.secrets
+    cause, due = (text and hidden_cause(text, *sources) for text in (decision.cause, decision.due))
+    return Decision(decision.verb, cause or "", due)
 
 
 def _normalized(spec: Spec) -> Spec:
@@ -91,7 +100,7 @@ class Processes:
             finished_ns=entry.files.status_written_ns() if watched and watched.content else 0,
             cached=bool(desired and watched and self._cached(entry, desired, watched)),
         )
-        decision = plan(facts)
+        decision = _without_secrets(plan(facts), visit.rendered)
         announced = decision.verb != "nothing" and self._carry_out(visit, facts, decision)
         believable = self._keepers.see_to(entry, announced=announced)
         published = Published(entry.status) if believable and entry.status and not decision.due else None

@@ -4,19 +4,28 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from runy.lists import as_list
+
 Secrets = Mapping[str, str]
 """The environment variables that a result was made from."""
 
 # Shorter ones would turn up by chance, as the `1` of DEBUG=1 does in a line number.
 _SHORTEST = 4
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_NAME = rf"(?<=[/.])[\w+=-]{{{_SHORTEST},}}|(?<![\w+=-])[\w+=-]{{{_SHORTEST},}}(?=/)"
 
 
-def _named(text: str, secrets: Secrets) -> str:
+def hidden_names(text: str, secrets: Secrets, written: str = "") -> str:
+    """Hides whole values, and the parts of them that a path or a chain of keys has taken as its names."""
     for name, secret in sorted(secrets.items(), key=lambda item: -len(item[1])):
         if len(secret) >= _SHORTEST:
             text = text.replace(secret, f"${{ env.{name} }}")
-    return text
+    folded = "\0".join(secrets.values()).casefold()
+
+    def unless_written(name: re.Match[str]) -> str:
+        return "…" if name[0].casefold() in folded and name[0] not in written + str([*secrets]) else name[0]
+
+    return re.sub(_NAME, unless_written, text)
 
 
 def hidden_message(message: str, secrets: Secrets, written: str) -> str:
@@ -28,7 +37,7 @@ def hidden_message(message: str, secrets: Secrets, written: str) -> str:
         inner = quote[0][1:-1]
         return quote[0] if inner in written or inner == "…" else "a value from the environment"
 
-    return _named(re.sub(_QUOTED, unless_written, message), secrets)
+    return hidden_names(re.sub(_QUOTED, unless_written, message), secrets, written)
 
 
 def hidden_status(
@@ -42,8 +51,19 @@ def hidden_status(
     secrets = {name: secret for name, secret in secrets.items() if secret not in numbers}
 
     def hidden(key: str, value: object) -> object:
+        if isinstance(value, list):
+            return [hidden(key, item) for item in value]
         if not isinstance(value, str):
             return value
-        return shown[key] if key in shown and shown[key] != spec.get(key) else _named(value, secrets)
+        as_written = key in shown and shown[key] != spec.get(key)
+        return shown[key] if as_written else hidden_names(value, secrets, str(shown))
 
     return {key: hidden(key, value) for key, value in status.items()}
+
+
+def hidden_cause(cause: str, spec: Mapping[str, Any], shown: Mapping[str, Any], secrets: Secrets) -> str:
+    """Why a process restarts names watched files and variables, and its spec may take those from `env`."""
+    computed_names = any(isinstance(layer, str) for layer in as_list(shown.get("env")))
+    if computed_names or shown.get("watch") != spec.get("watch"):
+        return hidden_names(cause, secrets, str(shown))
+    return cause

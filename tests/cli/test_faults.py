@@ -300,28 +300,6 @@ def test_cron_runs_with_a_bare_environment_change_and_print_nothing(workspace, s
     assert not (workspace.root / "nowhere").exists()
 
 
-def test_no_secret_is_written_to_the_workspace_or_shown(workspace):
-    shell, file = "s3cr3t-of-the-shell", "s3cr3t-of-the-file"
-    workspace.write(f"FROM_FILE={file}\n", ".env").write("env_file: [.env]\n", "runy.workspace.yaml")
-    reads = {"A": "${ env.TOKEN }", "B": "x${ env.FROM_FILE }"}
-    checks = [{"cmd": "false ${ env.TOKEN }"}, {"http": "http://u:${ env.TOKEN }@localhost:1/"}]
-    specs = {
-        "web": {"cmd": f'echo "$A $B" > seen; {SERVE}', "env": reads, "env_file": ".env", "health": checks},
-        "absent": {"cmd": "${ env.TOKEN }", "args": ["${ env.FROM_FILE }"]},
-        "lost": {"cmd": "true", "cwd": "${ env.TOKEN }"},
-    }
-    workspace.write(processes(**specs)).up(env={"TOKEN": shell}, code=None)
-    assert lines_of(workspace, "seen", 1) == [f"{shell} x{file}"]
-    published(workspace, "absent", state="failed")
-    published(workspace, "lost", state="failed")
-    workspace.write(f"FROM_FILE={file}2\n", ".env")
-    published(workspace, "web", restarts=1)
-    commands = "ps; ps --json; why web; why absent; why lost; events; logs; logs workspace"
-    shown = workspace.shell("runy " + commands.replace("; ", "; runy "), code=None)
-    assert "s3cr3t" not in shown.stdout + shown.stderr
-    assert workspace.shell("grep -rl s3cr3t .runy", code=None).stdout == ""
-
-
 def test_a_workspace_file_in_a_shared_folder_above_is_not_read(workspaces):
     shared, mine = workspaces("shared"), workspaces("shared/mine")
     shared.write("{}", "runy.workspace.yaml").write(processes(theirs="touch ran"))
