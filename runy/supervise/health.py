@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 NEVER = float("inf")
 _LONGEST_LINE = 64 << 10
+_SEARCH_CPU_SECONDS = 1.0
 _STRANGER = "something that was there before the process started answers; free the port, or use another"
 
 
@@ -138,6 +139,20 @@ class CommandCheck(Check):
         self._kill()
 
 
+def _search_briefly(pattern: re.Pattern[str], text: str) -> bool:
+    """Raises TimeoutError, since a pattern that backtracks could take years and the keeper with it."""
+
+    def interrupt(number: int, frame: object) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _SEARCH_CPU_SECONDS)
+    try:
+        return bool(pattern.search(text))
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
 class LogCheck(Check):
     def __init__(self, run: Run, kind: str, spec: dict[str, Any], shown: object) -> None:
         super().__init__(run, kind, spec, shown)
@@ -151,7 +166,14 @@ class LogCheck(Check):
             return
         text = self._unended + chunk
         self._unended = text.rpartition(b"\n")[2][-_LONGEST_LINE:]
-        if self._pattern.search(plain(text.decode(errors="replace"))):
+        try:
+            matched = _search_briefly(self._pattern, plain(text.decode(errors="replace")))
+        except TimeoutError:
+            self.result = "the pattern is too slow for this output; avoid a repeat inside a repeat"
+            self._unended = b""
+            self.run.poke()
+            return
+        if matched:
             self.passing = self.has_passed = True
             self.result = "passed"
             self.run.poke()
