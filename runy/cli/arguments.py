@@ -118,6 +118,7 @@ def parse(name: str, command: ModuleType, words: list[str]) -> Call:
         hint = parser.hints.get(flag) or did_you_mean(flag, parser.flags())
         parser.error(f"there is no option {flag}{hint}")
     _enter(call.folders)
+    call.namespace = call.namespace or None
     return call
 
 

@@ -11,6 +11,7 @@ import sys
 from runy.cli.arguments import Call, Parser
 from runy.cli.listing import say_problems
 from runy.cli.text import say
+from runy.control.ending import prepare
 from runy.control.passes import serve_as_daemon
 from runy.errors import RunyError, UsageError
 from runy.store.workspace import Store, is_up
@@ -48,13 +49,13 @@ def run(call: Call) -> int:
     if call.input and (call.watch or call.wait):
         raise UsageError("`-` applies one render, so it goes with neither --watch nor --wait")
     if call.watch:
-        store.create()
+        prepare(store)
         if not serve_as_daemon(store, _report, want_all):
             raise RunyError(f"a daemon already follows this workspace (pid {store.daemon()})")
         return 0
     if call.dry_run:
         return _apply(store, call, want_all, None)
-    store.create()
+    prepare(store)
     with nursery_for(store, wanted=not call.no_start) as start_keeper:
         return _apply(store, call, want_all, start_keeper)
 

@@ -5,15 +5,12 @@ up, waits until they have settled, and runs the command. Either exits with the c
 stops what no `up` and no other `run` wants.
 """
 
-import os
 import shlex
-import signal
-import subprocess
 
 from runy.cli.arguments import Call, Parser
+from runy.cli.command import run_to_its_end
 from runy.cli.interruption import Interruption
 from runy.cli.journals import Journals, Printer
-from runy.cli.programs import CannotRun
 from runy.cli.progress import Progress, settle_showing_progress
 from runy.cli.text import complain, say_all
 from runy.control.actions import hold, release
@@ -97,24 +94,4 @@ def _run_command(store: Store, call: Call, interruption: Interruption) -> int:
     settle_showing_progress(Board(store, follow=True), reply["ids"], call.timeout)
     place = surroundings_of(store, like, None) if like else None
     folder, environment = (place.folder, place.environment) if place else (None, None)
-    try:
-        child = subprocess.Popen(call.command, cwd=folder, env=environment, close_fds=False)
-    except OSError as error:
-        raise CannotRun(call.command[0], error) from None
-
-    def pass_on(number: int) -> None:
-        # A terminal sends Ctrl-C to the command itself, and a second one would tell it to hurry.
-        if number != signal.SIGINT or not _has_terminal():
-            child.send_signal(number)
-
-    interruption.on_signal = pass_on
-    code = child.wait()
-    return code if code >= 0 else 128 - code
-
-
-def _has_terminal() -> bool:
-    try:
-        with open("/dev/tty", "rb", buffering=0) as terminal:
-            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    except OSError:
-        return False
+    return run_to_its_end(call.command, folder, environment, interruption, store.root)

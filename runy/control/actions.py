@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from runy.control.asking import ask, ask_leniently, raise_refusal
+from runy.control.ending import STOP_TIMEOUT, StopPace, terminate_all
 from runy.errors import RunyError
 from runy.pacing import Pace
 from runy.store.identity import wake
@@ -13,7 +14,7 @@ from runy.store.workspace import is_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable
     from typing import Literal
 
     from runy.store.records import Reply, Request
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 
 _MOST_ROUNDS = 50
 _SLOW_APPLY_PATIENCE = 3.0
-_STOP_TIMEOUT = 900.0
-_OBSTACLE_LOOK = 1.0
 
 
 def bring_up(store: Store, patterns: list[str], namespace: str | None) -> Reply:
@@ -62,40 +61,8 @@ def take_down(store: Store) -> None:
     _after_ending(store, reply)
 
 
-class _StopPace(Pace):
-    """Waiting for keepers, with a look for obstacles now and then."""
-
-    def __init__(self, store: Store, ids: Collection[str] | None = None) -> None:
-        """Without `ids`, it is for all keepers."""
-        super().__init__(_STOP_TIMEOUT)
-        self._store, self._ids = store, ids
-        self._next_look = _OBSTACLE_LOOK
-
-    def pause(self, waiting_for: str = "") -> None:
-        if self.elapsed > self._next_look:
-            self._next_look = self.elapsed + _OBSTACLE_LOOK
-            ids = self._store.ids_in("keepers") if self._ids is None else self._ids
-            self._store.require_no_obstacle(ids)
-        super().pause(waiting_for)
-
-
-def terminate_all(store: Store) -> None:
-    """The way that needs no room on the disk."""
-    from contextlib import suppress
-    from signal import SIGTERM
-
-    locks = [store.second_daemon_lock, *(store.resource(id).second_lock for id in store.ids_in("keepers"))]
-    for group in (locks[:1], locks[1:]):
-        for pid in filter(None, map(holder, group)):
-            with suppress(ProcessLookupError):
-                os.kill(pid, SIGTERM)
-        pace = _StopPace(store)
-        while any(map(holder, group)):
-            pace.pause("the processes to stop")
-
-
 def _after_ending(store: Store, reply: Reply) -> None:
-    pace = _StopPace(store)
+    pace = StopPace(store)
     if is_up(store.current()):
         await_effects(store, reply)
         return
@@ -111,7 +78,7 @@ def _after_ending(store: Store, reply: Reply) -> None:
 
 def await_effects(store: Store, reply: Reply) -> None:
     """Until what can start has, and what had to go has gone. A slow apply gets only a few seconds."""
-    pace, rounds = _StopPace(store), 0
+    pace, rounds = StopPace(store), 0
     while (reply["busy"] or reply["generations"]) and rounds < _MOST_ROUNDS:
         rounds += not reply["busy"]
         for id, generation in reply["generations"].items():
@@ -162,7 +129,7 @@ def send_signal(
 ) -> Reply:
     request: Request = {"verb": signal, "ids": patterns, "namespace": namespace}
     reply = ask_leniently(store, request, "pass" if wait else "pass and leave")
-    pace = _StopPace(store, reply["generations"])
+    pace = StopPace(store, reply["generations"])
     for id, generation in reply["generations"].items() if wait else ():
         _await(store.resource(id), generation, _stopped if signal == "stop" else _reported, pace)
     raise_refusal(reply)
@@ -172,7 +139,7 @@ def send_signal(
         from runy.control.waiting import Wait
 
         board = Board(store, follow=True)
-        Wait(board, [Settled(board, reply["following"])]).run(_STOP_TIMEOUT)
+        Wait(board, [Settled(board, reply["following"])]).run(STOP_TIMEOUT)
     else:
         reply["notes"] += [
             f"{id} restarts in a later pass, once what it reads has" for id in reply["following"]

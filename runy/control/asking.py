@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from runy.control import passes
+from runy.control.ending import prepare
 from runy.errors import RunyError, TimedOut, UsageError
 from runy.pacing import Pace
 from runy.store.identity import wake
@@ -37,7 +38,7 @@ def raise_refusal(reply: Reply) -> None:
 def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> Reply:
     """Whoever was to answer may be killed, or leave, at any moment; then it turns to `without_daemon`."""
     if store.stored() is None:
-        store.create()  # A copied `.runy/` names the original's daemon until it is emptied.
+        prepare(store)  # A copied `.runy/` names the original's daemon until it is emptied.
     pace = Pace(_TIMEOUT)
     ticket = reply = newcomer = None
     next_wake = 0.0
@@ -50,12 +51,12 @@ def ask_leniently(store: Store, request: Request, without_daemon: Fallback) -> R
             return reply
         unattended = not daemon and not (newcomer and passes.is_starting(store, newcomer))
         if unattended:
-            store.create()
+            prepare(store)
         if not reply and not (ticket and is_open(ticket)):
             ticket, daemon = leave_request(store, request), store.daemon()
         if daemon and pace.elapsed >= next_wake:
             next_wake = pace.elapsed + _WAKE_AGAIN
-            wake(daemon)
+            wake(daemon, resume=True)
         elif unattended and without_daemon == "start one":
             newcomer = passes.start_daemon(store)
         elif unattended:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from runy.store.leases import leases, prune_leases
-from runy.store.locks import holder, note_in
+from runy.store.locks import holder
 from runy.store.workspace import Store, is_up, known_workspaces, state_home
 
 TYPE_CHECKING = False
@@ -39,14 +39,11 @@ def prune(*, dry: bool) -> list[str]:
     """Returns the roots that are gone."""
     from shutil import rmtree
 
-    from runy.control.actions import terminate_all
-    from runy.supervise.tenure import clear_up_after
+    from runy.control.ending import terminate_all
 
     gone = [store for store in _stores() if not os.path.isdir(store.root)]
     for store in () if dry else gone:
         terminate_all(store)
-        for id in store.ids_in("keepers"):
-            clear_up_after(store.root, note_in(store.resource(id).second_lock), {})
         rmtree(store.state)
     if not dry and os.path.isdir(state_home()):
         prune_leases(state_home())

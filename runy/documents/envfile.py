@@ -9,7 +9,8 @@ import stat
 from collections import ChainMap
 from collections.abc import Mapping
 
-_MAX_FILE = 8 << 20
+from runy.documents.model import MAX_FILE_BYTES
+
 _MAX_VALUE = 1 << 20
 _UNKNOWN_FORM = "only ${NAME} and ${NAME:-default} are expanded; put the value in single quotes to keep a ${"
 
@@ -49,7 +50,7 @@ def read_env_file(path: str, environment: Mapping[str, str]) -> dict[str, str]:
         if not statement.partition("=")[2].lstrip().startswith("'"):
             value = _expand(value, scope, line)
         size += len(value)
-        if size > 2 * _MAX_FILE:
+        if size > 2 * MAX_FILE_BYTES:
             raise EnvFileError("the values expand to more than 16 MiB in all; use fewer ${…}", line)
         values[key] = value
     return values
@@ -61,14 +62,14 @@ def _read_text(path: str) -> str:
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise EnvFileError("the env file is not a regular file")
         with open(path, "rb") as file:
-            content = file.read(_MAX_FILE + 1)
+            content = file.read(MAX_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         raise EnvFileError("the env file doesn't exist; make it, or mark it optional", missing=True) from None
     except OSError as error:
         raise EnvFileError(f"the env file can't be read: {error.strerror}") from None
     except ValueError:
         raise EnvFileError("the env file's path holds a character that no path can") from None
-    if len(content) > _MAX_FILE:
+    if len(content) > MAX_FILE_BYTES:
         raise EnvFileError("the env file is larger than the limit of 8 MiB")
     try:
         text = content.decode("utf-8-sig")

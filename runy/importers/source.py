@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 
 from runy.documents.envfile import EnvFileError, read_env_file
+from runy.documents.model import MAX_FILE_BYTES
 from runy.errors import RunyError
 
 DOTENV = ".env"
@@ -15,12 +16,14 @@ class Source:
         self._notes: list[tuple[int, str]] = []
         try:
             with open(path, encoding="utf-8-sig") as file:
-                self.text = file.read()
+                self.text = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise self.error(0, f"can't be read: {error.strerror}") from None
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self.error(line, "this is not UTF-8 text; save the file as UTF-8") from None
+        if len(self.text) > MAX_FILE_BYTES:
+            raise self.error(0, "this is larger than the limit of 8 MiB")
         if "\0" in self.text:
             raise self.error(0, "this is not UTF-8 text; save the file as UTF-8")
 

@@ -6,12 +6,15 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from runy.kinds.interface import ApplyError
+from runy.pacing import Pace
 
 TIMEOUT = 600
+_GRACE = 5
 
 # Git sets these for its hooks and aliases, so they are in the snapshot if one of those ran `runy up`.
 _INHERITED = {
@@ -38,6 +41,7 @@ class Git(NamedTuple):
 
     folder: str
     environment: Mapping[str, str]
+    cancelled: Callable[[], bool]
     locks: tuple[int, ...] = ()
     """Descriptors for git to hold, so that one that outlives a killed runy still keeps the next one out."""
 
@@ -60,7 +64,7 @@ class Git(NamedTuple):
                 raise ApplyError(
                     "git is not on PATH; install it, then `runy signal workspace restart`"
                 ) from None
-            if _wait(child, arguments[0]):
+            if _wait(child, arguments[0], self.cancelled):
                 errors.seek(0)
                 lines = errors.read().decode(errors="replace").splitlines()
                 said = " ".join(line.strip() for line in lines[-8:] if line.strip())[-1000:]
@@ -88,17 +92,21 @@ class Git(NamedTuple):
         return name and name.removeprefix("refs/heads/")
 
 
-def _wait(child: subprocess.Popen[bytes], command: str) -> int:
-    try:
-        return child.wait(TIMEOUT)
-    except subprocess.TimeoutExpired:
-        # TERM first, on which git removes its lock files.
-        os.killpg(child.pid, signal.SIGTERM)
-        try:
-            child.wait(5)
-        except subprocess.TimeoutExpired:
-            os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-        raise ApplyError(
-            f"git {command} took over {TIMEOUT // 60} minutes; run it by hand to see why"
-        ) from None
+def _wait(child: subprocess.Popen[bytes], command: str, cancelled: Callable[[], bool]) -> int:
+    pace = Pace(TIMEOUT)
+    while child.poll() is None:
+        # A switch that is cut short leaves the worktree dirty, while the rest can be taken up again.
+        if pace.expired or (cancelled() and (command != "switch" or pace.elapsed > _GRACE)):
+            _end(child)
+            how = f"took over {TIMEOUT // 60} minutes; run it by hand to see why"
+            raise ApplyError(f"git {command} {how if pace.expired else 'was cancelled'}")
+        pace.pause()
+    return child.returncode
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    """TERM first, on which git removes its lock files. KILL is for its hooks too."""
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(child.pid, number)
+            child.wait(_GRACE)

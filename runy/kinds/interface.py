@@ -47,6 +47,8 @@ class Order(NamedTuple):
     """The rendered specs of the workspace's resources of this kind, by id, as far as they are known."""
     files: Watched | None = None
     """What its `watches` named."""
+    cancelled: Callable[[], bool] = bool
+    """Whether nobody waits for a slow apply any more, so that it should end what it started."""
 
 
 class Outcome(NamedTuple):

@@ -31,7 +31,7 @@ _LOCK_POLL = 0.01
 def apply(order: Order) -> Outcome:
     path = folder_of(order.spec, order.base, "path")
     try:
-        with _locked(order.home, os.path.realpath(path)) as lock:
+        with _locked(order, os.path.realpath(path)) as lock:
             return _Worktree(order, path, lock).settle()
     except OSError as error:
         raise ApplyError(f"can't set up {error.filename or path}: {error.strerror}") from None
@@ -63,12 +63,12 @@ def _fingerprint(path: str) -> str:
 
 
 @contextmanager
-def _locked(home: str, subject: str) -> Iterator[int]:
-    os.makedirs(f"{home}/worktrees", 0o700, exist_ok=True)
+def _locked(order: Order, subject: str) -> Iterator[int]:
+    os.makedirs(f"{order.home}/worktrees", 0o700, exist_ok=True)
     deadline = time.monotonic() + TIMEOUT
-    with Lock(f"{home}/worktrees/{_fingerprint(subject)}.lock") as lock:
+    with Lock(f"{order.home}/worktrees/{_fingerprint(subject)}.lock") as lock:
         while not lock.take(wait=False):
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or order.cancelled():
                 raise ApplyError(f"an earlier git is still at work on {subject}; wait for it, or end it")
             time.sleep(_LOCK_POLL)
         try:
@@ -83,7 +83,7 @@ class _Worktree:
 
     def __init__(self, order: Order, path: str, lock: int) -> None:
         self.order, self.path, self.real = order, path, os.path.realpath(path)
-        self.repo = Git(_repo_of(order.spec, order.base), order.environment, (lock,))
+        self.repo = Git(_repo_of(order.spec, order.base), order.environment, order.cancelled, (lock,))
         self.tree = self.repo._replace(folder=self.real)
         self.branch: str | None = order.spec.get("branch")
         self.memo = order.memo if order.memo.get("path") == self.real else {}
@@ -175,7 +175,7 @@ class _Worktree:
     def _add(self) -> None:
         """Registers the worktree without files, so that a long checkout holds up no other."""
         # One `git worktree add` fails on the half-written record of another.
-        with _locked(self.order.home, self.common) as lock:
+        with _locked(self.order, self.common) as lock:
             repo = self.repo._replace(locks=(*self.repo.locks, lock))
             options, revision = self._target("-b")
             if record := self._record("locked", self.mark):

@@ -39,7 +39,8 @@ class _Job:
     """One call of a kind's `apply`."""
 
     def __init__(self, order: Order) -> None:
-        self.order = order
+        self.order = order._replace(cancelled=lambda: self.cancelled)
+        self.cancelled = False
         self.result: Outcome | str | None = None
 
     def is_for(self, order: Order) -> bool:
@@ -66,6 +67,7 @@ class Applies:
         self._failures: dict[str, _Failure] = {}
         self._tries_afresh = False
         self._jobs: dict[str, _Job] = {}
+        self._threads: list[threading.Thread] = []
         self._siblings: dict[str, Mapping[str, Spec]] = {}
 
     def verify(self, ids: Iterable[str]) -> None:
@@ -159,7 +161,9 @@ class Applies:
         if job is None or (job.result and not job.is_for(order)):
             job = self._jobs[order.id] = _Job(order)
             if kind_named(kind_of(order.id)).SLOW:
-                threading.Thread(target=job.run).start()
+                thread = threading.Thread(target=job.run)
+                self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+                thread.start()
             else:
                 job.run()
         if job.result is None or not job.is_for(order):
@@ -235,7 +239,15 @@ class Applies:
         self._verified.discard(id)
         self._disturbed.discard(id)
         self._failures.pop(id, None)
-        self._jobs.pop(id, None)
+        if job := self._jobs.pop(id, None):
+            job.cancelled = True
+
+    def end_jobs(self) -> None:
+        """Returns when no program that an apply started is left."""
+        for id in list(self._jobs):
+            self.drop(id)
+        for thread in self._threads:
+            thread.join()
 
 
 def _change(entry: Entry, spec: Spec, base: str, files: Watched | None) -> str | None:

@@ -66,6 +66,7 @@ class Daemon:
         try:
             self._loop()
         finally:
+            self.reconciler.applies.end_jobs()
             if self._in_place():
                 self.reconciler.finish()
                 remove(self._store.daemon_pid)

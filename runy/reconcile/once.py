@@ -15,6 +15,13 @@ _LONGEST_KEEPER_WAIT = 120.0
 
 def reconcile_once(reconciler: Reconciler, report: Callable[[Action], None], *, wait: bool = True) -> None:
     """Without `wait`, it doesn't stay to see keepers do what they were given."""
+    try:
+        _run_passes(reconciler, report, wait=wait)
+    finally:
+        reconciler.applies.end_jobs()
+
+
+def _run_passes(reconciler: Reconciler, report: Callable[[Action], None], *, wait: bool) -> None:
     ledger, wrote = reconciler.ledger, False
     seen: set[str] = set()
     since_progress = Pace(_LONGEST_KEEPER_WAIT)
@@ -34,7 +41,7 @@ def reconcile_once(reconciler: Reconciler, report: Callable[[Action], None], *, 
         if not (reconciler.busy or ledger.debouncing or awaits):
             break
         if since_progress.elapsed > _PATIENCE:
-            reconciler.store.require_no_obstacle([*reconciler.departures.leaving, *ledger.awaited])
+            reconciler.store.urge([*reconciler.departures.leaving, *ledger.awaited])
         since_progress.pause()
     reconciler.finish()
     if wrote:

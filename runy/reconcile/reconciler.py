@@ -37,6 +37,7 @@ class Reconciler:
         self._visitor = visitor = Visitor(ledger, sources, renderer, start_keeper)
         self.watches, self.keepers, self.processes = visitor.watches, visitor.keepers, visitor.processes
         self.membership, self.departures = visitor.membership, visitor.departures
+        self.applies = visitor.applies
         self.piped: PipedRender | None = None
         self.want_all: WantAll | None = None
         """For the next pass."""
@@ -101,11 +102,11 @@ class Reconciler:
         self.renderer.touch(wishes.take_ids(membership.active, self.renderer.reads))
         for id, signal in wishes.signals.items():
             # Deleting a data folder and restarting its process is how one starts afresh.
-            self._visitor.applies.verify(self.renderer.reads.get(id, ()) if signal == "restart" else ())
+            self.applies.verify(self.renderer.reads.get(id, ()) if signal == "restart" else ())
         self._may_end |= was_up or is_up(ledger.record) or wishes.any("down", "up", "hold")
         if is_up(ledger.record) and not was_up:
             membership.erase_the_departed()
-        self._visitor.applies.begin_pass()
+        self.applies.begin_pass()
         membership.sort_out()
         # What is wanted is on disk before anything is done about it, in case this program is killed.
         ledger.save_record()
@@ -130,9 +131,9 @@ class Reconciler:
             if is_up(ledger.record) and not stored and not ledger.dry:
                 self.store.write_snapshot(sources.snapshot)
         if thorough:
-            self._visitor.applies.verify(ledger.entries)
+            self.applies.verify(ledger.entries)
         elif wishes.want_fresh_look:
-            self._visitor.applies.retry_failures()
+            self.applies.retry_failures()
         if foreign or wishes.want_fresh_look:
             self.watches.notice(None)
         if foreign or wishes.want_fresh_look or wishes.any("restart", "stop"):

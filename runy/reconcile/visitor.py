@@ -14,12 +14,16 @@ from runy.reconcile.processes import Processes
 from runy.reconcile.sources import Sources
 from runy.reconcile.visit import Result, Visit
 from runy.reconcile.watches import Watches
+from runy.render.links import located
 from runy.render.model import Rendered
 from runy.render.renderer import Renderer
+from runy.store.root import runs_apart
 
 if TYPE_CHECKING:
     from runy.reconcile.piped import PipedRender
     from runy.reconcile.plan import Wish
+
+_CLASH_RECHECK_SECONDS = 1.0
 
 
 class Visitor:
@@ -67,6 +71,9 @@ class Visitor:
             result = self._let_go(entry)
         elif id in membership.arrivals and entry.applied is None:
             result = Result(due=f"it waits for {next(iter(leaving))} to stop")
+        elif entry.applied is None and (clash := self._clash(id)):
+            self._ledger.look_again(id, _CLASH_RECHECK_SECONDS)
+            result = Result(error=clash)
         elif piped and piped.withholds(id):
             result = self._apply(entry, rendered._replace(condition="Pending"), signal)
         else:
@@ -80,6 +87,13 @@ class Visitor:
             self._record(entry, rendered, result)
         elif entry.applied is None:
             self._ledger.forget(entry)
+
+    def _clash(self, id: str) -> str | None:
+        """Another workspace may run the same file already."""
+        resource = self._sources.catalog.resources.get(id)
+        if resource and runs_apart(folder := self._sources.base_of(resource), self._ledger.store.root):
+            return located(resource, (), f"{folder} is still up on its own; run `runy down` there")
+        return None
 
     def _let_go(self, entry: Entry) -> Result:
         self.keepers.drop(entry.id)

@@ -28,6 +28,9 @@ def read_bytes(path: str) -> bytes:
         while len(chunks[-1]) == _CHUNK:
             chunks.append(os.read(fd, _CHUNK))
         return b"".join(chunks)
+    except OSError as error:
+        error.filename = path
+        raise
     finally:
         os.close(fd)
 

@@ -45,14 +45,19 @@ def live_pid(identity: str) -> int | None:
     return int(pid) if pid.isdecimal() and len(pid) < 10 and identity_of(int(pid)) == identity else None
 
 
-def wake(pid: int | None) -> bool:
-    """Tells a daemon or a keeper to look at the files now. Any other process ignores SIGURG."""
-    from signal import SIGURG
+def wake(pid: int | None, *, resume: bool = False) -> bool:
+    """Tells a daemon or a keeper to look at the files now. Any other process ignores SIGURG.
+
+    `resume` also undoes a Ctrl-Z, for a caller that can't go on without it.
+    """
+    from signal import SIGCONT, SIGURG
 
     if pid is None:
         return False
     try:
         os.kill(pid, SIGURG)
+        if resume:
+            os.kill(pid, SIGCONT)
     except (ProcessLookupError, PermissionError):
         return False
     return True

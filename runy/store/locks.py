@@ -16,7 +16,11 @@ _NOTE_BYTES = 256
 
 def note_in(path: str) -> list[str]:
     """The lines that the last holder left in a lock file; none if it left in good order."""
-    return read_bytes(path).decode(errors="replace").strip().splitlines()
+    return _lines(read_bytes(path))
+
+
+def _lines(note: bytes) -> list[str]:
+    return note.decode(errors="replace").strip().splitlines()
 
 
 def holder(path: str) -> int | None:
@@ -47,9 +51,13 @@ class Lock:
 
         fcntl.flock(self.fd, fcntl.LOCK_UN)
 
+    def note(self) -> list[str]:
+        """As `note_in`, wherever the file now is."""
+        return _lines(os.pread(self.fd, _NOTE_BYTES, 0))
+
     def write(self, *lines: str) -> None:
         """Replaces the note with one write of a fixed size, which a reader sees whole."""
-        self._note = "\n".join(lines).encode().ljust(_NOTE_BYTES - 1) + b"\n"
+        self._note = "\n".join(lines).encode()[: _NOTE_BYTES - 1].ljust(_NOTE_BYTES - 1) + b"\n"
         os.pwrite(self.fd, self._note, 0)
 
     def repair(self) -> bool:
@@ -68,10 +76,10 @@ class Lock:
         os.ftruncate(self.fd, 0)
 
     def in_place(self) -> bool:
-        """False once the file was deleted, moved or replaced, so that the lock guards nothing."""
+        """False once the file was deleted, moved, replaced or shut away, so that the lock guards nothing."""
         try:
             return os.path.samestat(os.stat(self.path), os.fstat(self.fd))
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
             return False
 
     def close(self) -> None:

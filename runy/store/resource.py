@@ -90,7 +90,7 @@ class ResourceFiles:
 
     @property
     def second_lock(self) -> str:
-        """Outlasts a deleted `.runy/`. Its note: the keeper, its run's token, and its child."""
+        """Outlasts a deleted `.runy/`. Both note the keeper, its run's token, and its child."""
         return self._private("keepers", "lock")
 
     @property
@@ -110,7 +110,7 @@ class ResourceFiles:
 
     def abandoned(self) -> bool:
         """Whether a keeper died without clearing up."""
-        return holder(self.second_lock) is None and bool(note_in(self.second_lock))
+        return self.keeper() is None and bool(note_in(self.second_lock) or note_in(self.lock))
 
     def render(self) -> RenderRecord | None:
         record: RenderRecord | None = read_json(f"{self.folder}/render.json", fields.RENDER)

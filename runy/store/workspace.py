@@ -137,6 +137,21 @@ class Store:
         record = _read_record(self.folder)
         return record is not None and record["root"] != self.root
 
+    def former_self(self) -> Store | None:
+        """The workspace that this `.runy/` belonged to, if it was moved here and so is missing there."""
+        record = _read_record(self.folder)
+        if record is None or os.path.lexists(f"{record['root']}/.runy"):
+            return None
+        # One from an archive or an image may name any folder.
+        ours = os.path.isdir(record["state"]) and os.stat(record["state"]).st_uid == os.geteuid()
+        twin = _read_record(record["state"]) if ours else None
+        return Store(record["root"], record["state"]) if twin and twin["root"] == record["root"] else None
+
+    def is_live(self) -> bool:
+        """Whether it is up, or has not finished going down."""
+        record = self.current()
+        return record is not None and (is_up(record) or bool(self.ids_in("applied")))
+
     def write(self, record: WorkspaceRecord) -> None:
         write_json(f"{self.folder}/workspace.json", record)
         write_json(f"{self.state}/workspace.json", record)
@@ -182,10 +197,13 @@ class Store:
         ids = (stem.replace(".", "/", 2) for stem in stems if stem.count(".") >= 2)
         return [id for id in ids if kind_of(id) in KINDS]
 
-    def require_no_obstacle(self, ids: Iterable[str]) -> None:
-        """Ends a wait for keepers if one of them needs the user's help."""
+    def urge(self, ids: Iterable[str]) -> None:
+        """For a wait on keepers that drags on: resumes the suspended, and raises at an obstacle."""
+        wake(holder(self.second_daemon_lock), resume=True)
         for id in ids:
-            if obstacle := self.resource(id).obstacle():
+            files = self.resource(id)
+            wake(files.keeper(), resume=True)
+            if obstacle := files.obstacle():
                 raise RunyError(f"{id} is still stopping: {obstacle}")
 
     def ids_with_folders(self) -> list[str]:

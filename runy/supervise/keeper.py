@@ -63,7 +63,15 @@ class Keeper:
     def serve(self) -> None:
         """Returns when the process has finished for good."""
         self._tenure.begin()
-        self._take_over()
+        try:
+            self._take_over()
+            self._loop()
+        except Exception:
+            # Without a daemon, no successor may ever come.
+            self._tenure.end_noted_runs(self._applied["spec"] if self._applied else {})
+            raise
+
+    def _loop(self) -> None:
         while True:
             self._advance()
             published = self._publish()

@@ -22,6 +22,8 @@ def attempt(endpoint: Endpoint, timeout: float) -> str | None:
         return no_answer(timeout)
     except ConnectionRefusedError:
         return REFUSED
+    except UnicodeError:
+        return "no host can have that name"
     except (OSError, ValueError) as error:
         return (getattr(error, "strerror", None) or type(error).__name__).lower()
 

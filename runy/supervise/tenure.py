@@ -9,7 +9,7 @@ from functools import partial
 from runy.errors import RunyError
 from runy.store.files import remove
 from runy.store.identity import identity_of, own_identity, wake
-from runy.store.locks import Lock, holder, note_in
+from runy.store.locks import Lock, holder
 from runy.store.sockets import socket_path
 from runy.store.workspace import Store
 from runy.supervise.run import stop_signal, stop_timeout
@@ -50,7 +50,7 @@ class Tenure:
 
     def begin(self) -> None:
         """Waits for a keeper from before `.runy/` was deleted, which holds only the second lock."""
-        self._lock.write(self._identity)
+        self._lock.write(self._identity, *self._lock.note()[1:3])
         if not self._second.take(wait=False):
             wake(holder(self._second.path))
             self._second.take(wait=True)
@@ -58,13 +58,24 @@ class Tenure:
     def clear_up(self, spec: Spec) -> int | None:
         """Takes over from a predecessor, as `clear_up_after` does."""
         self._files.write_pid("keeper.pid", None)
-        ended = clear_up_after(self._files.store.root, note_in(self._second.path), spec)
-        self._second.write(self._identity, self.token)
+        ended = self.end_noted_runs(spec)
+        self._note(self.token)
         return ended
+
+    def end_noted_runs(self, spec: Spec) -> int | None:
+        """Either lock's note will do, since either folder may have been deleted."""
+        root = self._files.store.root
+        notes = {tuple(note[1:]): note for note in (self._lock.note(), self._second.note())}
+        counts = [count for note in notes.values() if (count := clear_up_after(root, note, spec)) is not None]
+        return sum(counts) if counts else None
+
+    def _note(self, *run: str) -> None:
+        for lock in (self._second, self._lock):
+            lock.write(self._identity, *run)
 
     def record_child(self, pid: int) -> None:
         with suppress(OSError):
-            self._second.write(self._identity, self.token, identity_of(pid) or "")
+            self._note(self.token, identity_of(pid) or "")
 
     def advertise(self) -> None:
         if not os.path.exists(f"{self._files.folder}/keeper.pid"):

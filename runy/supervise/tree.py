@@ -56,7 +56,7 @@ def marked(token: str, known: Iterable[str], is_guest: IsGuest, sessions: Collec
         if process and process[0] != os.getpid():
             pid, parent, its_token = process
             offspring.setdefault(parent, []).append(pid)
-            if its_token == token or (sessions and session_of(pid) in sessions):
+            if (token and its_token == token) or (sessions and session_of(pid) in sessions):
                 found.add(pid)
     return _without_guests(found, lambda pid: offspring.get(pid, ()), is_guest)
 
@@ -98,9 +98,11 @@ def _with_descendants(tops: Iterable[int], children: Callable[[int], Iterable[in
     return queue
 
 
-def end_abandoned(token: str, child: str, first: int, timeout: float, is_guest: IsGuest) -> int:
-    """Ends what a killed keeper left, with the signal `first` and then KILL. Returns how many there were."""
-    known = {child}
+def end_abandoned(
+    token: str, child: str, first: int, timeout: float, is_guest: IsGuest, others: Iterable[str] = ()
+) -> int:
+    """Ends a run that no keeper has, with the signal `first` and then KILL. Returns how many there were."""
+    known = {child, *others}
     pace = Pace(timeout, slowest=0.5)
     asked: set[int] = set()
     while members := marked(token, known, is_guest):

@@ -43,3 +43,8 @@ def test_a_process_compose_file_keeps_its_order_and_names_what_is_lost(workspace
 def test_a_missing_file_prints_no_document(workspace):
     done = workspace.runy("import", "Procfile", code=1)
     assert (done.stdout, "Procfile" in done.stderr) == ("", True)
+
+
+def test_a_file_past_the_limit_is_refused(workspace):
+    workspace.write("#" * (8 << 20) + "\nweb: true", "Procfile")
+    assert "limit of 8 MiB" in workspace.runy("import", "Procfile", code=1).stderr

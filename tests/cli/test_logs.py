@@ -170,3 +170,10 @@ def test_a_stalled_follower_does_not_hold_up_a_flood_and_says_that_it_skipped(wo
             assert any(line.endswith("| last\n") for line in follower.stdout)
         finally:
             follower.kill()
+
+
+@pytest.mark.parametrize(
+    "pattern", ["(", "a{99999999999999999999}", "(" * 5000], ids=["open", "huge", "deep"]
+)
+def test_a_bad_pattern_is_a_wrong_call(workspace, pattern):
+    assert "is not a regular expression" in workspace.runy("logs", "--grep", pattern, code=2).stderr

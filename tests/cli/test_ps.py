@@ -89,6 +89,7 @@ def test_ids_may_be_whole_short_bare_or_globs_and_n_picks_the_namespace(workspac
     assert ids("port/web") == ["default/port/web"]
     assert ids("-n", "e2e") == ids("job-1", "-n", "e2e") == ids("e2e/*") == ["e2e/process/job-1"]
     assert len(ids("job-*")) == 3
+    assert ids("-n", "") == ids()
     assert "could be" in workspace.runy("ps", "job-1", code=2).stderr
     assert "did you mean web?" in workspace.runy("ps", "wbe", code=2).stderr
     assert "did you mean e2e?" in workspace.runy("ps", "-n", "e2", code=2).stderr

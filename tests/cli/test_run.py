@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.harness import alive, eventually
-from tests.stacks import SERVE, finish, gated, port_named, process, stack, states
+from tests.stacks import SERVE, finish, gated, pids_in, port_named, process, stack, states
 from tests.terminal import Terminal
 
 COUNT = "echo x >> runs; echo run $(wc -l < runs)"
@@ -171,3 +171,17 @@ def test_options_after_the_dashes_are_refused_before_the_task_runs_without_them(
     refusal = workspace.runy("run", "test", "--", "-k", "a b", code=2).stderr
     assert "runy run --as test -- PROGRAM -k 'a b'" in refusal
     assert not (workspace.root / "ran").exists()
+
+
+def test_a_command_that_is_cancelled_leaves_no_descendant(workspace):
+    line = "setsid sleep 1000 >/dev/null 2>&1 & echo $! >> pids; wait"
+    running = workspace.write(stack(process("web"))).start("run", "--", "sh", "-c", line)
+    [descendant] = pids_in(workspace, "pids", 1)
+    running.terminate()
+    assert (finish(running)[0], alive(descendant)) == (128 + signal.SIGTERM, False)
+
+
+@pytest.mark.parametrize("command", ["run", "exec"])
+def test_an_empty_word_is_no_command(workspace, command):
+    done = workspace.write(stack(process("web"))).runy(command, "web", "--", "", code=2)
+    assert "first word is empty" in done.stderr

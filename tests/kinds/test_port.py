@@ -266,7 +266,7 @@ def test_keeping_a_value_loads_no_lock_library_and_starts_nothing(stay, low):
     value(stay, preferred=low)
     script = (
         "import sys; from runy.kinds import interface, port;"
-        f"port.apply(interface.Order(*{tuple(stay.order('web', {'preferred': low}))[:-2]}, {{}}, None));"
+        f"port.apply(interface.Order(*{tuple(stay.order('web', {'preferred': low}))[:9]}, dict));"
         "print(*{'filelock', 'psutil', 'subprocess', 'dataclasses'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"
