@@ -14,7 +14,7 @@ from runy.folders import folder_of
 from runy.lists import as_list
 from runy.supervise.health import Health
 from runy.supervise.launch import SHELL, command_of, environment_of
-from runy.supervise.tree import group_of, send
+from runy.supervise.tree import group_of, has_variable, send
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +76,8 @@ class Run:
         self.tree.on_orphan_exit = self._orphan_exited
         spawn = partial(self.tree.spawn, command_of(spec), self._environment, self._exited, cwd=self._folder)
         try:
+            # A `stop.cmd` such as `rm -r tmp` must find itself there, even if the folder is moved or deleted.
+            os.chdir(self._folder)
             self.pid = self.stream.connect(spawn)
             self.tree.claim_session(self.pid)
         except OSError as error:
@@ -125,9 +127,12 @@ class Run:
         """A `daemon` lives while a descendant does, and goes by the pid of the eldest.
 
         Once it was asked to end, the eldest's exit is a child's, after which the rest are swept.
+        What a health command left behind doesn't count.
         """
         if self._forked_away and self.code is None and not (self.pid and self.tree.exact):
             members = self.tree.members([*self.health.groups, self._stopper])
+            if self.health.groups:
+                members = [pid for pid in members if pid == self.pid or not has_variable(pid, "RUNY_PID")]
             if not members or (self.asked and self.pid not in members):
                 self._ended(self._daemon_code)
             elif self.pid not in members:
@@ -138,7 +143,7 @@ class Run:
         out = self.stream.child_output if logged else DEVNULL
         environment = {**self._environment, "RUNY_PID": str(self.pid or "")}
         how = {"stdin": DEVNULL, "stdout": out, "stderr": out, "start_new_session": True}
-        folder = self._folder if os.path.isdir(self._folder) else "/"
+        folder = self._folder if os.path.isdir(self._folder) else None
         return self.tree.spawn([SHELL, "-c", line], environment, on_exit, cwd=folder, **how)
 
     def ask_to_end(self) -> None:

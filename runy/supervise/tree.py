@@ -71,10 +71,20 @@ def _inspect(pid: int) -> tuple[int, int, str | None] | None:
             return None
     except psutil.Error:
         return None
+    return pid, parent, _environment_of(pid).get(TOKEN)
+
+
+def _environment_of(pid: int) -> dict[str, str]:
+    import psutil
+
     try:
-        return pid, parent, process.environ().get(TOKEN)
+        return psutil.Process(pid).environ()
     except (psutil.Error, OSError):
-        return pid, parent, None
+        return {}
+
+
+def has_variable(pid: int, name: str) -> bool:
+    return name in _environment_of(pid)
 
 
 def _without_guests(

@@ -12,6 +12,7 @@ from tests.harness import alive, eventually
 from tests.stacks import (
     SERVE,
     journalled,
+    kill,
     lines_of,
     living,
     on_both_paths,
@@ -198,6 +199,16 @@ def test_a_daemon_is_stopped_in_good_order(workspace, path, stop, program):
     assert not alive(pid)
     assert "KILL" not in journalled(workspace, "db", "| bye")
     published(workspace, "db", state="stopped", exit_code=None)
+
+
+def test_what_a_check_leaves_in_a_session_of_its_own_is_not_taken_for_the_daemon(workspace, program):
+    program("setsid")
+    check = {"cmd": f"setsid sh -c 'echo $$ >> strays; {SERVE}' & {until_file('strays')}", "timeout": 30}
+    spec = {"cmd": f"setsid sh -c 'echo $$ >> pids; {SERVE}' &", "daemon": True, "health": check}
+    strays = pids_in(workspace.write(processes(db=spec)).up("--wait"), "strays", 1)
+    kill(*pids_in(workspace, "pids", 1))
+    published(workspace, "db", state="failed")
+    assert living(strays) == []
 
 
 def test_a_daemon_whose_command_fails_has_failed(workspace):
