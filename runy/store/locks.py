@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 
-from runy.store.files import read_bytes
 from runy.store.identity import live_pid
 
 _NOTE_BYTES = 256
@@ -16,11 +15,25 @@ _NOTE_BYTES = 256
 
 def note_in(path: str) -> list[str]:
     """The lines that the last holder left in a lock file; none if it left in good order."""
-    return _lines(read_bytes(path))
+    try:
+        fd = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    try:
+        return _note_of(fd)
+    finally:
+        os.close(fd)
 
 
-def _lines(note: bytes) -> list[str]:
-    return note.decode(errors="replace").strip().splitlines()
+def _note_of(fd: int) -> list[str]:
+    """A note ends with the seal of its own file, so a copy of the file names nobody."""
+    text, sealed, seal = os.pread(fd, _NOTE_BYTES, 0).decode(errors="replace").partition("\n@")
+    return [] if sealed and seal.strip() != _seal_of(fd) else text.strip().splitlines()
+
+
+def _seal_of(fd: int) -> str:
+    found = os.fstat(fd)
+    return f"{found.st_dev}:{found.st_ino}"
 
 
 def holder(path: str) -> int | None:
@@ -53,11 +66,13 @@ class Lock:
 
     def note(self) -> list[str]:
         """As `note_in`, wherever the file now is."""
-        return _lines(os.pread(self.fd, _NOTE_BYTES, 0))
+        return _note_of(self.fd)
 
     def write(self, *lines: str) -> None:
         """Replaces the note with one write of a fixed size, which a reader sees whole."""
-        self._note = "\n".join(lines).encode()[: _NOTE_BYTES - 1].ljust(_NOTE_BYTES - 1) + b"\n"
+        seal = f"\n@{_seal_of(self.fd)}\n".encode()
+        room = _NOTE_BYTES - len(seal)
+        self._note = "\n".join(lines).encode()[:room].ljust(room) + seal
         os.pwrite(self.fd, self._note, 0)
 
     def repair(self) -> bool:
