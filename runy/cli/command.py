@@ -11,7 +11,7 @@ from runy.cli.interruption import Interruption
 from runy.cli.programs import CannotRun, require_program
 from runy.store.identity import identity_of
 from runy.supervise.tenure import is_runys_own
-from runy.supervise.tree import end_abandoned, marked
+from runy.supervise.tree import TOKEN, end_abandoned, marked, send
 
 
 def run_to_its_end(
@@ -21,26 +21,30 @@ def run_to_its_end(
     interruption: Interruption,
     root: str,
 ) -> int:
-    """Returns its exit code. A signal is passed on, and what descended from it then does not outlast it."""
+    """Returns its exit code. A signal is passed on to all that descends from it, of which none then stays."""
     require_program(command)
+    # Under a keeper the token is that of a larger run, whose keeper sees to what this one misses.
+    token = "" if TOKEN in os.environ else os.urandom(12).hex()
+    environment = {**(environment or os.environ), TOKEN: token or os.environ[TOKEN]}
     try:
         child = subprocess.Popen(command, cwd=folder, env=environment, close_fds=False)
     except OSError as error:
         raise CannotRun(command[0], error) from None
-    descendants: set[str] = set()
+    signalled: set[str] = set()
     is_guest = partial(is_runys_own, root)
 
     def pass_on(number: int) -> None:
         # A terminal sends Ctrl-C to the command itself, and a second one would tell it to hurry.
         if number != signal.SIGINT or not _has_terminal():
-            tree = marked("", [identity_of(child.pid) or ""], is_guest)
-            descendants.update(filter(None, map(identity_of, tree)))
-            child.send_signal(number)
+            tree = marked(token, [identity_of(child.pid) or ""], is_guest)
+            signalled.update(filter(None, map(identity_of, tree)))
+            for pid in tree:
+                send(pid, number)
 
     interruption.on_signal = pass_on
     code = child.wait()
-    if descendants:
-        end_abandoned("", "", signal.SIGTERM, defaults.STOP_TIMEOUT, is_guest, descendants)
+    if signalled:
+        end_abandoned(token, "", signal.SIGTERM, defaults.STOP_TIMEOUT, is_guest, signalled)
     return code if code >= 0 else 128 - code
 
 

@@ -28,12 +28,11 @@ class _File(NamedTuple):
 def apply(order: Order) -> Outcome:
     path = folder_of(order.spec, order.base, "path")
     mode = _mode(order.spec.get("mode"))
-    remembered = order.memo.get("written")
-    written = dict(remembered) if isinstance(remembered, dict) else {}
+    written = _written(order.memo)
     try:
         _check_folders(path)
         files = _files(path, order.spec.get("files") or {})
-        stale = [file for file in files if _is_stale(file, written.get(file.path))]
+        stale = [file for file in files if _is_stale(file, written, order)]
         _make(path, mode, stale)
     except OSError as error:
         raise ApplyError(f"can't set up {error.filename or path}: {error.strerror}") from None
@@ -98,7 +97,13 @@ def _files(folder: str, texts: dict[str, str]) -> list[_File]:
     return list(files.values())
 
 
-def _is_stale(file: _File, written: object) -> bool:
+def _written(memo: Mapping[str, Any]) -> dict[str, str]:
+    """By path, the digest of what runy last wrote."""
+    written = memo.get("written")
+    return written if isinstance(written, dict) else {}
+
+
+def _is_stale(file: _File, written: Mapping[str, str], order: Order) -> bool:
     """Whether the file has to be written. Refuses if that would destroy somebody's work."""
     if not os.path.lexists(file.path):
         return True
@@ -106,7 +111,9 @@ def _is_stale(file: _File, written: object) -> bool:
         raise ApplyError(f"{file.path} is not a regular file; move it away")
     with open(file.path, "rb") as present:
         digest = hashlib.file_digest(present, "sha256").hexdigest()
-    if digest not in (file.digest, written):
+    if digest not in (file.digest, written.get(file.path)) and not any(
+        _written(memo).get(file.path) == digest for memo in order.former_memos()
+    ):
         raise ApplyError(
             f"{file.path} has content that runy didn't write; move it away, or drop it from files to keep it"
         )

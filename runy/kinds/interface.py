@@ -1,6 +1,6 @@
 """What a kind without a keeper is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 
@@ -47,6 +47,8 @@ class Order(NamedTuple):
     """The rendered specs of the workspace's resources of this kind, by id, as far as they are known."""
     files: Watched | None = None
     """What its `watches` named."""
+    former_memos: Callable[[], Iterable[Mapping[str, Any]]] = tuple
+    """Those of this kind's resources that are no longer active, of which one may be itself, renamed."""
     cancelled: Callable[[], bool] = bool
     """Whether nobody waits for a slow apply any more, so that it should end what it started."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from runy.kinds import kind_named
 from runy.kinds.interface import ApplyError, Order, Outcome, Watched
@@ -184,7 +184,13 @@ class Applies:
             environment=self._sources.snapshot["variables"],
             siblings=self._siblings_of(kind_of(entry.id)),
             files=files,
+            former_memos=lambda: self._former_memos(entry.files.kind),
         )
+
+    def _former_memos(self, kind: str) -> Iterable[Mapping[str, Any]]:
+        store, active = self._ledger.store, self._sources.catalog.resources
+        former = (id for id in store.ids_in("memos") if kind_of(id) == kind and id not in active)
+        return (store.resource(id).memo() for id in former)
 
     def _siblings_of(self, kind: str) -> Callable[[], Mapping[str, Spec]]:
         def siblings() -> Mapping[str, Spec]:
@@ -221,7 +227,8 @@ class Applies:
             if applied and applied["status"] and not due
             else None
         )
-        error = located(visit.resource, (), problem, secrets) if problem and visit.resource else None
+        root = visit.entry.files.store.root
+        error = located(visit.resource, (), problem, secrets, root) if problem and visit.resource else None
         return Result(published, due if applied else None, error)
 
     def release(self, entry: Entry) -> None:

@@ -30,9 +30,11 @@ class Links(NamedTuple):
     error: str | None
 
 
-def located(resource: Resource, path: KeyPath, problem: object, secrets: Secrets | None = None) -> str:
-    """A message that says where, and whose problem it is."""
-    text = hidden_message(str(problem), secrets or {}, resource.document.body.text)
+def located(
+    resource: Resource, path: KeyPath, problem: object, secrets: Secrets | None = None, public: str = ""
+) -> str:
+    """A message that says where, and whose problem it is. Words of `public` are no secrets."""
+    text = hidden_message(str(problem), secrets or {}, resource.document.body.text + public)
     short = resource.id.partition("/")[2]
     joint = " " if text.startswith(("reads ", "is ")) else ": "
     return f"{resource.document.locate(path)}: {short}{joint}{text}"

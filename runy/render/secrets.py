@@ -12,20 +12,27 @@ Secrets = Mapping[str, str]
 # Shorter ones would turn up by chance, as the `1` of DEBUG=1 does in a line number.
 _SHORTEST = 4
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_NAME = rf"(?<=[/.])[\w+=-]{{{_SHORTEST},}}|(?<![\w+=-])[\w+=-]{{{_SHORTEST},}}(?=/)"
+_TELLING = 8
+"""So many characters in a row are not shared with a secret by chance."""
+_WORD = rf"[\w+=-]{{{_SHORTEST},}}"
 
 
 def hidden_names(text: str, secrets: Secrets, written: str = "") -> str:
-    """Hides whole values, and the parts of them that a path or a chain of keys has taken as its names."""
+    """Hides whole values, and words that are made from parts of them, as the names in a path may be."""
     for name, secret in sorted(secrets.items(), key=lambda item: -len(item[1])):
         if len(secret) >= _SHORTEST:
             text = text.replace(secret, f"${{ env.{name} }}")
     folded = "\0".join(secrets.values()).casefold()
+    public = f"{written} {[*secrets]}"
 
-    def unless_written(name: re.Match[str]) -> str:
-        return "…" if name[0].casefold() in folded and name[0] not in written + str([*secrets]) else name[0]
+    def unless_public(found: re.Match[str]) -> str:
+        word, start, end = found[0].casefold(), found.start(), found.end()
+        is_name = text[start - 1 : start] in ("/", ".") or text[end : end + 1] == "/"
+        pieces = (word[place : place + _TELLING] for place in range(len(word) - _TELLING + 1))
+        secret = (is_name and word in folded) or any(piece in folded for piece in pieces)
+        return "…" if secret and found[0] not in public else found[0]
 
-    return re.sub(_NAME, unless_written, text)
+    return re.sub(_WORD, unless_public, text)
 
 
 def hidden_message(message: str, secrets: Secrets, written: str) -> str:

@@ -22,39 +22,50 @@ def namespace_of(file_name: str) -> str | None:
 
 
 def find_root(start: str) -> str:
-    """The real path of the nearest workspace at or above `start`."""
-    declared, nearest = _search(start)
-    root = nearest if declared and nearest and _is_live(nearest) else declared or nearest
-    if root is None:
+    """The real path of the nearest workspace at or above `start`.
+
+    One that is up keeps its files, even if a workspace file has come or gone since.
+    """
+    declared, others = _search(start)
+    if not (declared or others):
         raise RunyError(f"no runy.yaml in {os.path.realpath(start)} or above it; `runy init` writes one")
-    return root
+    for folder in others if declared or others[1:] else ():
+        store = _live_store(folder)
+        if store and (folder == others[0] or store.runs_files_in(others[0])):
+            return folder
+    return declared or others[0]
 
 
 def runs_apart(folder: str, root: str) -> bool:
     """Whether a folder was up as a workspace of its own when `root` got its workspace file, and still is."""
-    return folder != root and _is_live(folder) and _search(folder) == (root, os.path.realpath(folder))
+    store = _live_store(folder) if folder != root else None
+    if store is None:
+        return False
+    declared, others = _search(folder)
+    return declared == root and store.root in others
 
 
-def _is_live(folder: str) -> bool:
+def _live_store(folder: str) -> Store | None:
     try:
-        return os.path.exists(f"{folder}/.runy") and Store(os.path.realpath(folder)).is_live()
+        store = Store(os.path.realpath(folder)) if os.path.exists(f"{folder}/.runy") else None
+        return store if store and store.is_live() else None
     except (OSError, RunyError):
-        return False  # Another user's, or a newer runy's.
+        return None  # Another user's, or a newer runy's.
 
 
-def _search(start: str) -> tuple[str | None, str | None]:
-    """The first folder with a workspace file, and the first before it with a resource file or `.runy/`."""
+def _search(start: str) -> tuple[str | None, list[str]]:
+    """The first folder with a workspace file, and those before it with a resource file or `.runy/`."""
     folder = os.path.realpath(start)
-    nearest = None
+    others: list[str] = []
     while True:
         names = _listing(folder)
         if any(name in names for name in WORKSPACE_FILES):
-            return folder, nearest
-        if nearest is None and (".runy" in names or any(map(namespace_of, names))):
-            nearest = folder
+            return folder, others
+        if ".runy" in names or any(map(namespace_of, names)):
+            others.append(folder)
         parent = os.path.dirname(folder)
         if parent == folder or ".git" in names or not _trusted(parent):
-            return None, nearest
+            return None, others
         folder = parent
 
 

@@ -138,14 +138,22 @@ class Store:
         return record is not None and record["root"] != self.root
 
     def former_self(self) -> Store | None:
-        """The workspace that this `.runy/` belonged to, if it was moved here and so is missing there."""
+        """The workspace that this `.runy/` belonged to, if it was moved here and not copied."""
         record = _read_record(self.folder)
-        if record is None or os.path.lexists(f"{record['root']}/.runy"):
+        if record is None or record["root"] == self.root:
+            return None
+        there = f"{record['root']}/.runy"
+        if os.path.exists(there) and not os.path.samefile(there, self.folder):
             return None
         # One from an archive or an image may name any folder.
         ours = os.path.isdir(record["state"]) and os.stat(record["state"]).st_uid == os.geteuid()
         twin = _read_record(record["state"]) if ours else None
         return Store(record["root"], record["state"]) if twin and twin["root"] == record["root"] else None
+
+    def runs_files_in(self, folder: str) -> bool:
+        record = self.current()
+        files = (file for found in record["namespaces"] for file in found["files"]) if record else ()
+        return any(os.path.dirname(os.path.join(self.root, file)) == folder for file in files)
 
     def is_live(self) -> bool:
         """Whether it is up, or has not finished going down."""
@@ -191,7 +199,7 @@ class Store:
         return ResourceFiles(self, id)
 
     def ids_in(self, private_folder: str) -> list[str]:
-        """The resources that have a file in `applied` or `keepers`, where strays may lie too."""
+        """The resources that have a file in `applied`, `keepers` or `memos`, where strays may lie too."""
         names = names_in(f"{self.state}/{private_folder}")
         stems = (name[:-5] for name in names if name.endswith((".json", ".lock")))
         ids = (stem.replace(".", "/", 2) for stem in stems if stem.count(".") >= 2)

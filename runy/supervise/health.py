@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 NEVER = float("inf")
 _LONGEST_LINE = 64 << 10
+_SHORT_LINE = 1000
 _SEARCH_CPU_SECONDS = 1.0
 _STRANGER = "something that was there before the process started answers; free the port, or use another"
 
@@ -139,8 +140,8 @@ class CommandCheck(Check):
         self._kill()
 
 
-def _search_briefly(pattern: re.Pattern[str], text: str) -> bool:
-    """Raises TimeoutError, since a pattern that backtracks could take years and the keeper with it."""
+def _search_briefly(pattern: re.Pattern[str], text: str) -> bool | None:
+    """None if it takes too long, since a pattern that backtracks could take years and the keeper with it."""
 
     def interrupt(number: int, frame: object) -> None:
         raise TimeoutError
@@ -148,9 +149,11 @@ def _search_briefly(pattern: re.Pattern[str], text: str) -> bool:
     signal.signal(signal.SIGVTALRM, interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, _SEARCH_CPU_SECONDS)
     try:
-        return bool(pattern.search(text))
-    finally:
+        found = bool(pattern.search(text))
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    except TimeoutError:
+        return None
+    return found
 
 
 class LogCheck(Check):
@@ -166,13 +169,14 @@ class LogCheck(Check):
             return
         text = self._unended + chunk
         self._unended = text.rpartition(b"\n")[2][-_LONGEST_LINE:]
-        try:
-            matched = _search_briefly(self._pattern, plain(text.decode(errors="replace")))
-        except TimeoutError:
-            self.result = "the pattern is too slow for this output; avoid a repeat inside a repeat"
-            self._unended = b""
+        lines = plain(text.decode(errors="replace"))
+        matched = _search_briefly(self._pattern, lines)
+        if matched is None:
+            self.result = "the pattern is too slow for some of the output; make it simpler"
+            self._unended = self._unended[-_SHORT_LINE:]
             self.run.poke()
-            return
+            short = "\n".join(line for line in lines.split("\n") if len(line) <= _SHORT_LINE)
+            matched = short != lines and _search_briefly(self._pattern, short)
         if matched:
             self.passing = self.has_passed = True
             self.result = "passed"

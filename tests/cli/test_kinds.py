@@ -183,3 +183,14 @@ def test_a_worktree_that_keeps_failing_stays_an_error_through_cron_runs(reposito
     assert conditions() == ["Resolved", "Error"]
     repository.git("tag", "gone")
     repository.up("--wait")
+
+
+def test_folders_that_take_turns_on_a_file_each_rewrite_it_but_two_at_once_do_not(workspace):
+    for name in ("dev", "e2e"):
+        workspace.write(document("folder", "etc", path="etc", files={"mode": name}), f"{name}.runy.yaml")
+    for name in ("dev", "e2e", "dev"):
+        workspace.runy("ns", "use", name)
+        assert workspace.up().read("etc/mode") == name
+    workspace.runy("ns", "on", "e2e")
+    workspace.until("e2e/folder/etc", condition="Error")
+    assert workspace.read("etc/mode") == "dev"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.harness import descendants, eventually
-from tests.stacks import kill, living, pids_in, processes
+from tests.stacks import READY, SERVE, kill, living, pids_in, processes
 
 STUBBORN = {"cmd": "trap '' TERM HUP; echo $$ >> pids; exec sleep 1000", "stop": {"timeout": 1}}
 WEB = processes(web=STUBBORN)
@@ -57,3 +57,40 @@ def test_a_state_that_can_no_longer_be_read_leaves_no_orphan(workspace):
     (workspace.root / ".runy").rename(workspace.root / "aside")
     (workspace.root / ".runy").symlink_to(".runy")
     eventually(lambda: not descendants())
+
+
+def test_a_checkout_that_left_a_symlink_under_its_old_name_is_moved_too(workspaces):
+    old, new = workspaces("old").write(WEB).up(), workspaces("new")
+    first = pids_in(old, "pids", 1)
+    old.root.rename(new.root)
+    old.root.symlink_to(new.root)
+    new.up()
+    assert living(first) == []
+
+
+def test_a_stack_keeps_its_folders_when_its_workspace_file_goes(workspaces):
+    top, app = workspaces("top"), workspaces("top/app").write(WEB)
+    pids = pids_in(top.write(f"follow: false\n{MONOREPO}", "runy.workspace.yaml").up(), "app/pids", 1)
+    (top.root / "runy.workspace.yaml").unlink()
+    assert [row["status"]["pid"] for row in app.json("ps")] == pids
+    app.runy("down")
+    assert (living(pids), app.json("ns")["root"]) == ([], str(app.root))
+
+
+@pytest.mark.parametrize("harm", ["mv app moved", "rm -r app"])
+def test_a_stop_command_runs_in_its_processs_folder_whatever_became_of_that(workspace, harm):
+    stop = {"cmd": 'ls -A > "$RUNY_ROOT/seen"; kill $RUNY_PID'}
+    workspace.write("", "app/mine").write(processes(web={"cmd": SERVE, "cwd": "app", "stop": stop})).up()
+    workspace.shell(f"{harm} && runy down")
+    assert workspace.lines("seen") == ["mine"] * harm.startswith("mv")
+
+
+@pytest.mark.parametrize("start", ["up", "reconcile"])
+@pytest.mark.parametrize("harm", ["rm", ": >"], ids=["missing", "empty"])
+def test_a_copy_that_has_lost_its_record_leaves_the_original_alone(workspaces, start, harm):
+    original, copy = workspaces("original").write(processes(web=READY)), workspaces("copy")
+    original.runy(start)
+    status = original.until("web", healthy=True)
+    original.shell(f"until cp -r . {copy.root}; do :; done")
+    copy.shell(f"{harm} .runy/workspace.json && runy up && runy down")
+    assert original.status("web") == status

@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from tests.harness import alive, eventually
-from tests.stacks import SERVE, document, living, pids_in, processes, runs, server
+from tests.stacks import SERVE, document, living, pids_in, processes, python, runs, server
 
 PTRACE_CONT, PTRACE_SEIZE, PTRACE_O_TRACEEXIT = 7, 0x4206, 0x40
 
@@ -59,6 +59,12 @@ def test_a_log_pattern_that_backtracks_for_ever_is_given_up_and_named(workspace)
     workspace.write(processes(web={"cmd": line, "health": {"log": r"^(\w+\s?)+ready"}})).up()
     eventually(lambda: "the pattern is too slow" in workspace.runy("why", "web").stdout)
     workspace.runy("down")
+
+
+def test_a_line_that_is_too_long_for_the_log_pattern_does_not_hide_the_next(workspace):
+    printer = "import os, time; os.write(1, b'x' * 30000 + b'\\nlistening\\n'); time.sleep(1000)"
+    workspace.write(processes(web=python(printer, tty=False, health={"log": ".*.*listening"}))).up("--wait")
+    assert workspace.status("web")["healthy"]
 
 
 @pytest.mark.parametrize("ending", ["down", "removal"])

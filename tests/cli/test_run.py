@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.harness import alive, eventually
-from tests.stacks import SERVE, finish, gated, pids_in, port_named, process, stack, states
+from tests.stacks import SERVE, finish, gated, living, pids_in, port_named, process, stack, states
 from tests.terminal import Terminal
 
 COUNT = "echo x >> runs; echo run $(wc -l < runs)"
@@ -173,12 +173,13 @@ def test_options_after_the_dashes_are_refused_before_the_task_runs_without_them(
     assert not (workspace.root / "ran").exists()
 
 
-def test_a_command_that_is_cancelled_leaves_no_descendant(workspace):
-    line = "setsid sleep 1000 >/dev/null 2>&1 & echo $! >> pids; wait"
+def test_a_command_that_is_cancelled_gets_to_clear_up_and_leaves_no_descendant(workspace):
+    stray = "(setsid sleep 1000 >/dev/null 2>&1 & echo $! >> pids)"
+    line = f"trap 'exit 7' TERM; {stray}; sh -c 'echo $$ >> pids; {SERVE}'"
     running = workspace.write(stack(process("web"))).start("run", "--", "sh", "-c", line)
-    [descendant] = pids_in(workspace, "pids", 1)
+    descendants = pids_in(workspace, "pids", 2)
     running.terminate()
-    assert (finish(running)[0], alive(descendant)) == (128 + signal.SIGTERM, False)
+    assert (finish(running)[0], living(descendants)) == (7, [])
 
 
 @pytest.mark.parametrize("command", ["run", "exec"])

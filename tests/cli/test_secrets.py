@@ -47,12 +47,19 @@ def test_a_secret_that_became_part_of_a_path_or_a_key_is_hidden(workspace, progr
     others = (
         document("watcher", "files", **globs),
         document("worktree", "tree", path="tree", branch="x", repo="../${ env.FOLDER }//b/"),
-        document("folder", "data", path="${ env.LOUD.toLowerCase() }/data"),
+        document("folder", "near", path="${ env.NEAR }/../runy.yaml/x"),
+        document("folder", "data", path="of_${ env.LOUD.toLowerCase() }/data"),
     )
-    env = {"FOLDER": "s3cr3t-a//src/", "LOUD": "S3CR3T-B", "NESTED": '{"s3cr3t_c": {"a": 1}}'}
-    workspace.write("", "s3cr3t-b").write(processes(**specs) + "".join(others)).up(env=env, code=1)
+    env = {
+        "FOLDER": "s3cr3t-a//src/",
+        "LOUD": "S3CR3T-B",
+        "NEAR": str(workspace.root / "sub"),
+        "NESTED": '{"s3cr3t_c": {"a": 1}}',
+    }
+    workspace.write("", "of_s3cr3t-b").write(processes(**specs) + "".join(others)).up(env=env, code=1)
     published(workspace.write("", "s3cr3t-a/src/main"), "web", restarts=1)
     assert eventually(lambda: workspace.status("watcher/files")["changed"]) == ["…/src/main"]
     for name in ("wrong", "worktree/tree", "folder/data"):
         workspace.until(name, condition="Error")
+    assert f"{workspace.root}/runy.yaml is a file" in workspace.row("folder/near")["error"]
     assert_hidden(workspace, "web", "wrong", "worktree/tree", "folder/data")
