@@ -6,7 +6,11 @@ import os
 import stat
 
 from runy.errors import RunyError
-from runy.store.workspace import Store
+from runy.store.workspace import Store, is_up
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runy.store.records import WorkspaceRecord
 
 WORKSPACE_FILES = ("runy.workspace.yaml", "runy.workspace.yml")
 
@@ -30,27 +34,36 @@ def find_root(start: str) -> str:
     if not (declared or others):
         raise RunyError(f"no runy.yaml in {os.path.realpath(start)} or above it; `runy init` writes one")
     for folder in others if declared or others[1:] else ():
-        store = _live_store(folder)
-        if store and (folder == others[0] or store.runs_files_in(others[0])):
+        record = _live_record(folder)
+        if record and (folder == others[0] or _has_files_in(record, others[0])):
             return folder
     return declared or others[0]
 
 
 def runs_apart(folder: str, root: str) -> bool:
     """Whether a folder was up as a workspace of its own when `root` got its workspace file, and still is."""
-    store = _live_store(folder) if folder != root else None
-    if store is None:
+    record = _live_record(folder) if folder != root else None
+    if record is None:
         return False
     declared, others = _search(folder)
-    return declared == root and store.root in others
+    return declared == root and record["root"] in others
 
 
-def _live_store(folder: str) -> Store | None:
+def _live_record(folder: str) -> WorkspaceRecord | None:
+    """Of the workspace in that folder, if it is up or has not finished going down."""
+    if not os.path.exists(f"{folder}/.runy"):
+        return None
     try:
-        store = Store(os.path.realpath(folder)) if os.path.exists(f"{folder}/.runy") else None
-        return store if store and store.is_live() else None
+        store = Store(os.path.realpath(folder))
+        record = store.current()
+        return record if record and (is_up(record) or store.ids_in("applied")) else None
     except (OSError, RunyError):
         return None  # Another user's, or a newer runy's.
+
+
+def _has_files_in(record: WorkspaceRecord, folder: str) -> bool:
+    files = (file for found in record["namespaces"] for file in found["files"])
+    return any(os.path.dirname(os.path.join(record["root"], file)) == folder for file in files)
 
 
 def _search(start: str) -> tuple[str | None, list[str]]:

@@ -150,16 +150,6 @@ class Store:
         twin = _read_record(record["state"]) if ours else None
         return Store(record["root"], record["state"]) if twin and twin["root"] == record["root"] else None
 
-    def runs_files_in(self, folder: str) -> bool:
-        record = self.current()
-        files = (file for found in record["namespaces"] for file in found["files"]) if record else ()
-        return any(os.path.dirname(os.path.join(self.root, file)) == folder for file in files)
-
-    def is_live(self) -> bool:
-        """Whether it is up, or has not finished going down."""
-        record = self.current()
-        return record is not None and (is_up(record) or bool(self.ids_in("applied")))
-
     def write(self, record: WorkspaceRecord) -> None:
         write_json(f"{self.folder}/workspace.json", record)
         write_json(f"{self.state}/workspace.json", record)
