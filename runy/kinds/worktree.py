@@ -20,12 +20,14 @@ from runy.folders import folder_of
 from runy.kinds.git import TIMEOUT, Git, GitFailed
 from runy.kinds.interface import ApplyError, Order, Outcome, Watch
 from runy.lists import as_list
-from runy.store.files import names_in, read_bytes, remove
+from runy.store.files import names_in, read_bytes, remove, write_bytes
 from runy.store.locks import Lock
 
 SLOW = True
 
 _LOCK_POLL = 0.01
+_CHECKED_OUT = "runy-checked-out"
+"""In git's record of a marked worktree: its files are the user's now, and only its hook has yet to pass."""
 
 
 def apply(order: Order) -> Outcome:
@@ -179,9 +181,12 @@ class _Worktree:
             repo = self.repo._replace(locks=(*self.repo.locks, lock))
             options, revision = self._target("-b")
             if record := self._record("locked", self.mark):
+                if os.path.exists(f"{record}/{_CHECKED_OUT}"):
+                    self._require_no_work(record)
                 remove(f"{self.real}/.git")
                 shutil.rmtree(record)
-            elif self._record("gitdir", f"{self.real}/.git"):
+            elif record := self._record("gitdir", f"{self.real}/.git"):
+                self._require_no_work(record)
                 # Its folder was deleted by hand, and git won't add a path that it still lists.
                 if os.path.isdir(self.real):
                     os.rmdir(self.real)
@@ -190,13 +195,26 @@ class _Worktree:
             with _refusal_explained(f"add {self.path}"):
                 repo.run("worktree", "add", *options, "--", self.real, revision)
 
+    def _require_no_work(self, record: str) -> None:
+        """Git's record of a worktree holds its index and its HEAD, and the worktree may only have moved."""
+        git = self.repo._replace(folder=record)
+        staged = git.ask("--git-dir=.", "diff-index", "--cached", "--quiet", "HEAD", "--") is None
+        head = git.ask("--git-dir=.", "rev-parse", "HEAD")
+        if head and (staged or self._has_loose_commits(head)):
+            raise ApplyError(
+                f"{self.path} is gone, and git still has its {'staged changes' if staged else 'commits'}; "
+                "if it has moved, run `git worktree repair` in it, and else `git worktree remove -f -f` on it"
+            )
+
     def _finish(self, record: str, untouched: bool) -> None:
         """Does the rest of what `git worktree add` does."""
-        remove(f"{record}/index.lock")
-        if untouched:
-            self.tree.run("reset", "--quiet", "--hard", "--no-recurse-submodules")
-        else:
-            self._resume_checkout()
+        if not os.path.exists(f"{record}/{_CHECKED_OUT}"):
+            remove(f"{record}/index.lock")
+            if untouched:
+                self.tree.run("reset", "--quiet", "--hard", "--no-recurse-submodules")
+            else:
+                self._resume_checkout()
+            write_bytes(f"{record}/{_CHECKED_OUT}", b"")
         self.copied = []
         self._copy()
         hook = self.tree.run("rev-parse", "--git-path", "hooks/post-checkout").removesuffix("\n")
@@ -204,6 +222,7 @@ class _Worktree:
             head = self.tree.commit("HEAD") or ""
             self.tree.run("hook", "run", "post-checkout", "--", "0" * len(head), head, "1")
         remove(f"{record}/locked")
+        remove(f"{record}/{_CHECKED_OUT}")
 
     def _resume_checkout(self) -> None:
         """Writes the files that are missing or cut short. One that was edited since stays as it is."""
@@ -235,11 +254,9 @@ class _Worktree:
             self.tree.run("switch", "--quiet", "--no-guess", "--no-overwrite-ignore", *options, revision)
 
     def _has_loose_commits(self, head: str | None) -> bool:
-        if head == self.memo.get("head"):
+        if head is None or head == self.memo.get("head"):
             return False
-        return bool(
-            self.tree.run("rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes", "--")
-        )
+        return bool(self.repo.run("rev-list", "-1", head, "--not", "--branches", "--tags", "--remotes", "--"))
 
     def _changes(self) -> list[str]:
         """The files that make the worktree dirty. Those that `copy` brings don't."""

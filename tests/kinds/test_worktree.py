@@ -201,6 +201,31 @@ def test_the_post_checkout_hook_runs_once_as_for_any_new_worktree(check_out, rep
     assert (tree / "hooked").read_text() == f"{'0' * len(head)} {head} 1\n"
 
 
+def test_edits_made_after_a_hook_failed_are_kept(check_out, repo, tree, git):
+    failing = hook(repo, "post-checkout", "exit 2")
+    with pytest.raises(ApplyError, match="git hook failed"):
+        check_out(branch="x")
+    (tree / "app.txt").write_text("")
+    git(tree, "add", "app.txt")
+    failing.unlink()
+    check_out(branch="x")
+    assert git(tree, "status", "--short") == "M  app.txt"
+    assert "locked" not in git(repo, "worktree", "list")
+
+
+@pytest.mark.parametrize("work", ["commits", "staged changes"])
+def test_a_worktree_that_was_moved_keeps_its_work(check_out, repo, tree, git, work):
+    check_out(ref="main")
+    (tree / "app.txt").write_text("mine")
+    git(tree, *(("commit", "-am", "Mine") if work == "commits" else ("add", "app.txt")))
+    moved = tree.rename(repo / "trees/moved")
+    with pytest.raises(ApplyError, match=f"git still has its {work}; .* `git worktree repair`"):
+        check_out(ref="main")
+    git(moved, "worktree", "repair")
+    check_out(ref="main")
+    assert git(moved, "show", ":app.txt") == "mine" != (tree / "app.txt").read_text()
+
+
 def test_applies_at_the_same_moment_all_succeed(stay, repo, git):
     def add(number):
         return worktree.apply(
