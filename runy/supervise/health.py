@@ -119,7 +119,7 @@ class CommandCheck(Check):
             return
         self._timed_out, self.due = False, time.monotonic() + self.timeout
         try:
-            self.group = self.run.side_command(self.target, self._ended, logged=False)
+            self.group = self.run.side_command(self.target, self._ended, stops=False)
             self._under_way = True
         except (OSError, ValueError) as error:
             self.conclude(f"can't run: {getattr(error, 'strerror', error)}")

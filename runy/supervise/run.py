@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from runy.supervise.terminal import Stream
     from runy.supervise.tree import Tree
 
+_UNLESS_DELETED = '[ -n "$PWD" ] || exit 1; '
+"""In a folder that was deleted a moment ago, `rm -r "$PWD/tmp"` would be `rm -r /tmp`."""
 _KILL_PATIENCE = 5.0
 """A large process takes a while to give its memory back."""
 
@@ -76,7 +78,7 @@ class Run:
         self.tree.on_orphan_exit = self._orphan_exited
         spawn = partial(self.tree.spawn, command_of(spec), self._environment, self._exited, cwd=self._folder)
         try:
-            # A `stop.cmd` such as `rm -r tmp` must find itself there, even if the folder is moved or deleted.
+            # So `side_command` can tell what has become of the folder.
             os.chdir(self._folder)
             self.pid = self.stream.connect(spawn)
             self.tree.claim_session(self.pid)
@@ -138,13 +140,22 @@ class Run:
             elif self.pid not in members:
                 self.pid = members[0]
 
-    def side_command(self, line: str, on_exit: Callable[[int], None], *, logged: bool) -> int:
-        """Starts a `health.cmd` or `stop.cmd` in a process group of its own."""
-        out = self.stream.child_output if logged else DEVNULL
+    def side_command(self, line: str, on_exit: Callable[[int], None], *, stops: bool) -> int:
+        """Starts a `health.cmd` or `stop.cmd` in a process group of its own.
+
+        It runs where the child was started, which may have been moved since. If that was deleted, a check
+        takes a new folder of the same name, and a `stop.cmd`, which may delete things, doesn't run.
+        """
+        try:
+            folder = os.getcwd()
+        except FileNotFoundError:
+            if stops:
+                raise
+            folder = self._folder
+        out = self.stream.child_output if stops else DEVNULL
         environment = {**self._environment, "RUNY_PID": str(self.pid or "")}
         how = {"stdin": DEVNULL, "stdout": out, "stderr": out, "start_new_session": True}
-        folder = self._folder if os.path.isdir(self._folder) else None
-        return self.tree.spawn([SHELL, "-c", line], environment, on_exit, cwd=folder, **how)
+        return self.tree.spawn([SHELL, "-c", _UNLESS_DELETED + line], environment, on_exit, cwd=folder, **how)
 
     def ask_to_end(self) -> None:
         self.follow_daemon()
@@ -156,7 +167,7 @@ class Run:
             self.tree.members()  # So that descendants are still known when their parent has gone.
         line = self.applied["spec"].get("stop", {}).get("cmd")
         try:
-            self._stopper = self.side_command(line, self._stopper_ended, logged=True) if line else None
+            self._stopper = self.side_command(line, self._stopper_ended, stops=True) if line else None
         except (OSError, ValueError):
             self._stopper = None
         if self._stopper is None:

@@ -78,11 +78,12 @@ def test_a_stack_keeps_its_folders_when_its_workspace_file_goes(workspaces):
 
 
 @pytest.mark.parametrize("harm", ["mv app moved", "rm -r app"])
-def test_a_stop_command_runs_in_its_processs_folder_whatever_became_of_that(workspace, harm):
-    stop = {"cmd": 'ls -A > "$RUNY_ROOT/seen"; kill $RUNY_PID'}
+@pytest.mark.parametrize("then", ["true", "mkdir app; touch app/anothers"], ids=["gone", "replaced"])
+def test_a_stop_command_runs_in_its_processs_own_folder_or_not_at_all(workspace, harm, then):
+    stop = {"cmd": 'echo "$PWD" * > "$RUNY_ROOT/seen"; kill $RUNY_PID'}
     workspace.write("", "app/mine").write(processes(web={"cmd": SERVE, "cwd": "app", "stop": stop})).up()
-    workspace.shell(f"{harm} && runy down")
-    assert workspace.lines("seen") == ["mine"] * harm.startswith("mv")
+    workspace.shell(f"{harm} && {then} && runy down")
+    assert workspace.lines("seen") == [f"{workspace.root}/moved mine"] * harm.startswith("mv")
 
 
 @pytest.mark.parametrize("start", ["up", "reconcile"])
