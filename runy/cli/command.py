@@ -4,24 +4,20 @@ import os
 import signal
 import subprocess
 from collections.abc import Mapping
-from functools import partial
 
 from runy import defaults
 from runy.cli.interruption import Interruption
 from runy.cli.programs import CannotRun, require_program
 from runy.store.identity import identity_of
+from runy.store.workspace import known_workspaces, state_home
 from runy.supervise.tenure import is_runys_own
 from runy.supervise.tree import TOKEN, end_abandoned, marked, send
 
 
 def run_to_its_end(
-    command: list[str],
-    folder: str | None,
-    environment: Mapping[str, str] | None,
-    interruption: Interruption,
-    root: str,
+    command: list[str], folder: str | None, environment: Mapping[str, str] | None, interruption: Interruption
 ) -> int:
-    """Returns its exit code. A signal is passed on to all that descends from it, of which none then stays."""
+    """Returns its exit code. A signal is passed on, and after one no descendant outlasts the command."""
     require_program(command)
     # Under a keeper the token is that of a larger run, whose keeper sees to what this one misses.
     token = "" if TOKEN in os.environ else os.urandom(12).hex()
@@ -30,22 +26,33 @@ def run_to_its_end(
         child = subprocess.Popen(command, cwd=folder, env=environment, close_fds=False)
     except OSError as error:
         raise CannotRun(command[0], error) from None
-    signalled: set[str] = set()
-    is_guest = partial(is_runys_own, root)
+    known: set[str] = set()
 
     def pass_on(number: int) -> None:
         # A terminal sends Ctrl-C to the command itself, and a second one would tell it to hurry.
-        if number != signal.SIGINT or not _has_terminal():
-            tree = marked(token, [identity_of(child.pid) or ""], is_guest)
-            signalled.update(filter(None, map(identity_of, tree)))
-            for pid in tree:
+        if number == signal.SIGINT and _has_terminal():
+            return
+        tree = marked(token, [identity_of(child.pid) or ""], _is_of_a_workspace)
+        # At first the command alone, which may pass it on too. But a shell puts off its trap for its child.
+        for pid in tree:
+            if known or pid == child.pid:
                 send(pid, number)
+        known.update(filter(None, map(identity_of, tree)))
+        if number == signal.SIGTERM:
+            signal.signal(signal.SIGALRM, lambda *_: pass_on(number))
+            signal.alarm(defaults.STOP_TIMEOUT)
 
     interruption.on_signal = pass_on
     code = child.wait()
-    if signalled:
-        end_abandoned(token, "", signal.SIGTERM, defaults.STOP_TIMEOUT, is_guest, signalled)
+    signal.alarm(0)
+    if known:
+        end_abandoned(token, "", signal.SIGTERM, defaults.STOP_TIMEOUT, _is_of_a_workspace, known)
     return code if code >= 0 else 128 - code
+
+
+def _is_of_a_workspace(pid: int) -> bool:
+    """A stack that the command has brought up stays up."""
+    return any(is_runys_own(record["root"], pid) for record in known_workspaces(state_home()))
 
 
 def _has_terminal() -> bool:

@@ -28,7 +28,7 @@ def run(call: Call) -> int:
             e for e in reader.read() if e["id"].startswith(start) and (not call.ids or e["id"] in chosen)
         ]
         if reader.skipped:
-            say("skipped events that came faster than they were read")
+            say("skipped events that were dropped before they were read")
         print("".join(json.dumps(event) + "\n" for event in events), end="", flush=True)
         if not call.follow:
             return 0

@@ -94,4 +94,4 @@ def _run_command(store: Store, call: Call, interruption: Interruption) -> int:
     settle_showing_progress(Board(store, follow=True), reply["ids"], call.timeout)
     place = surroundings_of(store, like, None) if like else None
     folder, environment = (place.folder, place.environment) if place else (None, None)
-    return run_to_its_end(call.command, folder, environment, interruption, store.root)
+    return run_to_its_end(call.command, folder, environment, interruption)

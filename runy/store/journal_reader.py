@@ -64,7 +64,7 @@ class JournalReader:
             return self._parse(text, cut=None) if text else []
         found = self._parse(text, cut=True)
         time = found[0].time if found else stamp()
-        return [Line(self.id, time, True, "skipped output that came faster than it was read"), *found]
+        return [Line(self.id, time, True, "skipped output that was dropped before it was read"), *found]
 
     def _parse(self, chunk: bytes, *, cut: bool | None) -> list[Line]:
         """`cut` says whether the chunk starts inside a line; None if it follows the last chunk."""

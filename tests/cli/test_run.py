@@ -173,13 +173,34 @@ def test_options_after_the_dashes_are_refused_before_the_task_runs_without_them(
     assert not (workspace.root / "ran").exists()
 
 
-def test_a_command_that_is_cancelled_gets_to_clear_up_and_leaves_no_descendant(workspace):
-    stray = "(setsid sleep 1000 >/dev/null 2>&1 & echo $! >> pids)"
-    line = f"trap 'exit 7' TERM; {stray}; sh -c 'echo $$ >> pids; {SERVE}'"
+def test_a_cancelled_commands_descendants_get_one_term_each_and_none_is_left(workspace):
+    workspace.write("trap 'echo TERM >> got' TERM; echo $$ >> pids; " + gated("got", gated("go")), "saver")
+    line = "(setsid sleep 1000 >/dev/null 2>&1 & echo $! >> pids); sh saver; true"
     running = workspace.write(stack(process("web"))).start("run", "--", "sh", "-c", line)
-    descendants = pids_in(workspace, "pids", 2)
+    stray, saver = pids_in(workspace, "pids", 2)
     running.terminate()
-    assert (finish(running)[0], living(descendants)) == (7, [])
+    eventually(lambda: workspace.lines("got") and not alive(stray))
+    workspace.write("", "go")
+    assert (finish(running)[0], alive(saver), workspace.lines("got")) == (143, False, ["TERM"])
+
+
+def test_a_script_that_puts_off_its_trap_gets_to_run_it(workspace):
+    line = f"trap 'exit 7' TERM; sh -c 'echo $$ >> pids; {SERVE}'"
+    running = workspace.write(stack(process("web"))).start("run", "--", "sh", "-c", line)
+    waited_for = pids_in(workspace, "pids", 1)
+    running.terminate()
+    assert (finish(running)[0], living(waited_for)) == (7, [])
+
+
+def test_a_stack_that_a_cancelled_command_brought_up_stays_up(workspaces):
+    workspace, other = (workspaces(name).write(stack(process("web"))) for name in ("work", "other"))
+    line = f"runy -C ../other up --wait; echo $$ >> pids; {SERVE}"
+    running = workspace.start("run", "--", "sh", "-c", line)
+    pids_in(workspace, "pids", 1)
+    status = other.status("web")
+    running.terminate()
+    finish(running)
+    assert other.status("web") == status and alive(other.daemon())
 
 
 @pytest.mark.parametrize("command", ["run", "exec"])
