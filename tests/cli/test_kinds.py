@@ -178,9 +178,10 @@ def test_a_worktree_that_keeps_failing_stays_an_error_through_cron_runs(reposito
         events = map(json.loads, repository.runy("events").stdout.splitlines())
         return [event["condition"] for event in events if event["type"] == "condition"]
 
+    before = conditions()
     for _ in range(2):
         repository.runy("reconcile", code=1)
-    assert conditions() == ["Resolved", "Error"]
+    assert (conditions(), before[-1]) == (before, "Error")
     repository.git("tag", "gone")
     repository.up("--wait")
 
