@@ -10,20 +10,17 @@ from runy.reconcile.departures import Departures
 from runy.reconcile.keepers import Keepers
 from runy.reconcile.ledger import Entry, Ledger
 from runy.reconcile.membership import Membership
+from runy.reconcile.overlaps import Overlaps
 from runy.reconcile.processes import Processes
 from runy.reconcile.sources import Sources
 from runy.reconcile.visit import Result, Visit
 from runy.reconcile.watches import Watches
-from runy.render.links import located
 from runy.render.model import Rendered
 from runy.render.renderer import Renderer
-from runy.store.root import runs_apart
 
 if TYPE_CHECKING:
     from runy.reconcile.piped import PipedRender
     from runy.reconcile.plan import Wish
-
-_CLASH_RECHECK_SECONDS = 1.0
 
 
 class Visitor:
@@ -43,19 +40,22 @@ class Visitor:
     def visit_all(self, signals: dict[str, Wish], piped: PipedRender | None) -> None:
         """Visits what the renderer has queued, and whatever that brings into the queue."""
         together = sum(signal == "restart" for signal in signals.values()) > 1
+        overlaps = Overlaps(self._ledger, self._sources)
         while id := self._renderer.next():
             entry, signal = self._ledger.entry(id), signals.pop(id, None)
             if together and signal == "restart" and self._has_just_turned_pending(entry):
                 self._ledger.keep_wish(id, "follow")
                 signal = None
-            self._visit(entry, signal, piped)
+            self._visit(entry, signal, piped, overlaps)
 
     def _has_just_turned_pending(self, entry: Entry) -> bool:
         rendered = self._renderer.render(entry.id)
         was_resolved = entry.applied and entry.render and entry.render["condition"] == "Resolved"
         return bool(was_resolved and rendered and rendered.condition == "Pending")
 
-    def _visit(self, entry: Entry, signal: Wish | None, piped: PipedRender | None) -> None:
+    def _visit(
+        self, entry: Entry, signal: Wish | None, piped: PipedRender | None, overlaps: Overlaps
+    ) -> None:
         id, membership, leaving = entry.id, self.membership, self.departures.leaving
         self._ledger.busy.discard(id)
         self._ledger.debouncing.discard(id)
@@ -71,9 +71,8 @@ class Visitor:
             result = self._let_go(entry)
         elif id in membership.arrivals and entry.applied is None:
             result = Result(due=f"it waits for {next(iter(leaving))} to stop")
-        elif entry.applied is None and (clash := self._clash(id)):
-            self._ledger.look_again(id, _CLASH_RECHECK_SECONDS)
-            result = Result(error=clash)
+        elif entry.applied is None and (obstacle := overlaps.obstacle_to(id)):
+            result = obstacle
         elif piped and piped.withholds(id):
             result = self._apply(entry, rendered._replace(condition="Pending"), signal)
         else:
@@ -87,13 +86,6 @@ class Visitor:
             self._record(entry, rendered, result)
         elif entry.applied is None:
             self._ledger.forget(entry)
-
-    def _clash(self, id: str) -> str | None:
-        """Another workspace may run the same file already."""
-        resource = self._sources.catalog.resources.get(id)
-        if resource and runs_apart(folder := self._sources.base_of(resource), self._ledger.store.root):
-            return located(resource, (), f"{folder} is still up on its own; run `runy down` there")
-        return None
 
     def _let_go(self, entry: Entry) -> Result:
         self.keepers.drop(entry.id)

@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+from runy.store.files import has_fields
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from runy.store.files import Fields
@@ -18,12 +20,21 @@ class _ListOf:
         return type(value) is list and self._items.issuperset(map(type, value))
 
 
+class _RecordsOf:
+    def __init__(self, fields: Fields) -> None:
+        self._fields = fields
+
+    def __instancecheck__(self, value: object) -> bool:
+        return type(value) is list and all(has_fields(item, self._fields) for item in value)
+
+
 _TEXTS = _ListOf(str)
 
 WORKSPACE: Fields = {
     **dict.fromkeys(("root", "state", "boot", "epoch"), str),
     **dict.fromkeys(("holds", "starts", "switches"), dict),
-    **dict.fromkeys(("namespaces", "diagnostics"), _ListOf(dict)),
+    "namespaces": _RecordsOf({"name": str, "active": bool, "files": _TEXTS, "resources": int}),
+    "diagnostics": _RecordsOf({"file": str, "line": int, "column": int, "message": str}),
     "resources": _TEXTS,
     "format": int,
     "wanted": (str | None, _TEXTS),

@@ -146,6 +146,8 @@ class ResourceFiles:
             status = self.status()
             if status and status["state"] in LIVE_STATES and self.keeper() is None:
                 lost = "its keeper was killed; the next pass starts it again"
+                if not os.path.exists(self.second_lock):
+                    lost = "the state folder was deleted; `runy up` starts it again"
                 return {**status, "state": "failed", "pid": None, "healthy": False, "error": lost}
         return status
 

@@ -34,22 +34,13 @@ def find_root(start: str) -> str:
     if not (declared or others):
         raise RunyError(f"no runy.yaml in {os.path.realpath(start)} or above it; `runy init` writes one")
     for folder in others if declared or others[1:] else ():
-        record = _live_record(folder)
+        record = live_record(folder)
         if record and (folder == others[0] or _has_files_in(record, others[0])):
             return folder
     return declared or others[0]
 
 
-def runs_apart(folder: str, root: str) -> bool:
-    """Whether a folder was up as a workspace of its own when `root` got its workspace file, and still is."""
-    record = _live_record(folder) if folder != root else None
-    if record is None:
-        return False
-    declared, others = _search(folder)
-    return declared == root and record["root"] in others
-
-
-def _live_record(folder: str) -> WorkspaceRecord | None:
+def live_record(folder: str) -> WorkspaceRecord | None:
     """Of the workspace in that folder, if it is up or has not finished going down."""
     if not os.path.exists(f"{folder}/.runy"):
         return None

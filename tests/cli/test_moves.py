@@ -23,7 +23,7 @@ def test_a_stack_stays_its_own_workspace_under_a_new_workspace_file_until_it_is_
     [pid] = pids_in(app, "pids", 1)
     top.write(MONOREPO, "runy.workspace.yaml")
     assert app.up().status("web")["pid"] == pid
-    assert f"{app.root} is still up on its own" in top.runy("up", code=1).stderr
+    assert f"{app.root} is up, and loads this file too" in top.runy("up", code=1).stderr
     app.runy("down")
     assert living(pids_in(app, "pids", 2)) == [top.until("app/process/web", state="running")["pid"]]
     assert app.json("ns")["root"] == str(top.root)
@@ -49,6 +49,13 @@ def test_a_killed_keepers_child_is_ended_though_the_state_folder_is_gone(workspa
     shutil.rmtree(workspace.env["XDG_STATE_HOME"])
     workspace.runy(command)
     assert living(first) == []
+
+
+def test_ps_blames_a_deleted_state_folder_and_not_the_keeper(workspace):
+    pids_in(workspace.write(WEB).up(), "pids", 1)
+    shutil.move(workspace.env["XDG_STATE_HOME"], workspace.root / "aside")
+    eventually(lambda: not descendants())
+    assert "the state folder was deleted" in workspace.runy("ps").stdout
 
 
 def test_a_state_that_can_no_longer_be_read_leaves_no_orphan(workspace):
