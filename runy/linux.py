@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 AVAILABLE = sys.platform == "linux" and not os.environ.get("RUNY_PORTABLE")
 
+_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -54,11 +55,21 @@ def children(pid: int) -> list[int]:
 
 
 def subreaper_call() -> Callable[[], object]:
-    """A call that makes its process inherit orphaned descendants. Look it up once, before forking."""
+    """A call that makes its process inherit orphaned descendants."""
+    return _prctl_call(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def death_signal_call(number: int) -> Callable[[], object]:
+    """A call that has its process sent this signal when its parent dies."""
+    return _prctl_call(_PR_SET_PDEATHSIG, number)
+
+
+def _prctl_call(option: int, value: int) -> Callable[[], object]:
+    """Look it up once, before forking."""
     import ctypes
 
     prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    return lambda: prctl(option, value, 0, 0, 0)
 
 
 def widen_pipe(fd: int, size: int) -> None:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 from collections.abc import Mapping
 
-from runy import defaults
+from runy import defaults, linux
 from runy.cli.interruption import Interruption
 from runy.cli.programs import CannotRun, require_program
 from runy.store.identity import identity_of
@@ -22,8 +22,9 @@ def run_to_its_end(
     # Under a keeper the token is that of a larger run, whose keeper sees to what this one misses.
     token = "" if TOKEN in os.environ else os.urandom(12).hex()
     environment = {**(environment or os.environ), TOKEN: token or os.environ[TOKEN]}
+    tether = linux.death_signal_call(signal.SIGTERM) if linux.AVAILABLE else None
     try:
-        child = subprocess.Popen(command, cwd=folder, env=environment, close_fds=False)
+        child = subprocess.Popen(command, cwd=folder, env=environment, close_fds=False, preexec_fn=tether)
     except OSError as error:
         raise CannotRun(command[0], error) from None
     known: set[str] = set()

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from runy import linux
 from tests.harness import alive, eventually
 from tests.stacks import SERVE, finish, gated, living, pids_in, port_named, process, stack, states
 from tests.terminal import Terminal
@@ -182,6 +183,17 @@ def test_a_cancelled_commands_descendants_get_one_term_each_and_none_is_left(wor
     eventually(lambda: workspace.lines("got") and not alive(stray))
     workspace.write("", "go")
     assert (finish(running)[0], alive(saver), workspace.lines("got")) == (143, False, ["TERM"])
+
+
+@pytest.mark.skipif(not linux.AVAILABLE, reason="only Linux tells a child that its parent died")
+def test_the_command_ends_when_its_run_is_killed(workspace):
+    running = workspace.write(stack(process("web"))).start(
+        "run", "--", "sh", "-c", f"echo $$ >> pids; {SERVE}"
+    )
+    [command] = pids_in(workspace, "pids", 1)
+    running.kill()
+    eventually(lambda: not alive(command))
+    finish(running)
 
 
 def test_a_script_that_puts_off_its_trap_gets_to_run_it(workspace):
