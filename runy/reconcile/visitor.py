@@ -71,8 +71,11 @@ class Visitor:
             result = self._let_go(entry)
         elif id in membership.arrivals and entry.applied is None:
             result = Result(due=f"it waits for {next(iter(leaving))} to stop")
-        elif entry.applied is None and (obstacle := overlaps.obstacle_to(id)):
+        elif obstacle := overlaps.obstacle_to(entry):
             result = obstacle
+            if result.error:
+                rendered = Rendered("Error", error=result.error)
+                result = self._apply(entry, rendered, signal)
         elif piped and piped.withholds(id):
             result = self._apply(entry, rendered._replace(condition="Pending"), signal)
         else:

@@ -23,7 +23,7 @@ def test_a_stack_stays_its_own_workspace_under_a_new_workspace_file_until_it_is_
     [pid] = pids_in(app, "pids", 1)
     top.write(MONOREPO, "runy.workspace.yaml")
     assert app.up().status("web")["pid"] == pid
-    assert f"{app.root} is up, and loads this file too" in top.runy("up", code=1).stderr
+    assert f"{app.root} loads this file too" in top.runy("up", code=1).stderr
     app.runy("down")
     assert living(pids_in(app, "pids", 2)) == [top.until("app/process/web", state="running")["pid"]]
     assert app.json("ns")["root"] == str(top.root)

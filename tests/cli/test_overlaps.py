@@ -2,11 +2,12 @@
 
 import fcntl
 import json
+import subprocess
 
 import pytest
 
 from tests.harness import eventually
-from tests.stacks import SERVE, finish, living, pids_in, processes
+from tests.stacks import SERVE, finish, gated, living, pids_in, processes
 
 NOTED = f"echo $$ >> pids; {SERVE}"
 WORKSPACE_FILE = "runy.workspace.yaml"
@@ -30,7 +31,7 @@ def test_the_second_is_told_why_and_takes_over_after_the_first(pair, order):
     first, second = pair[::order]
     first.up()
     [pid] = pids_in(pair[0], "pids", 1)
-    assert f"{first.root} is up, and loads this file too" in second.runy("up", code=1).stderr
+    assert f"{first.root} loads this file too" in second.runy("up", code=1).stderr
     assert first.status("web")["pid"] == pid
     first.runy("down")
     assert living(pids_in(pair[0], "pids", 2)) == [second.until("web", state="running")["pid"]]
@@ -47,7 +48,7 @@ def test_two_ups_at_once_start_each_process_once(pair):
 
 def test_the_owner_waits_for_a_pass_that_the_borrower_is_in(pair):
     owner, borrower = pair
-    borrower.up()
+    borrower.runy("reconcile")
     with open(borrower.root / ".runy/pass.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         running = owner.write(processes(new=NOTED)).start("up")
@@ -58,19 +59,62 @@ def test_the_owner_waits_for_a_pass_that_the_borrower_is_in(pair):
     owner.until("new", state="running")
 
 
-def test_a_resource_that_is_added_while_both_are_up_goes_to_the_owner(pair):
+def test_a_resource_that_is_added_while_both_are_up_joins_what_it_reads(pair):
     owner, borrower = pair
     borrower.up()
     owner.runy("up", code=1)
-    owner.write(processes(web=NOTED, new=NOTED))
-    pid = owner.until("new", state="running")["pid"]
-    assert "loads this file too" in borrower.runy("up", "new", code=1).stderr
-    assert sorted(pids_in(owner, "pids", 2)) == sorted([pid, borrower.status("web")["pid"]])
+    owner.write(processes(web=NOTED, new=f": ${{ process.web.status.pid }}; {NOTED}"))
+    pids = [borrower.until(name, state="running")["pid"] for name in ("web", "new")]
+    assert "loads this file too" in owner.runy("up", "new", code=1).stderr
+    assert pids_in(owner, "pids", 2) == pids
 
 
-def test_the_files_are_checked_though_the_other_is_up(pair):
-    pair[0].up()
-    assert pair[1].json("check") == {"diagnostics": [], "errors": []}
+def test_each_may_bring_up_its_own_part(pair):
+    owner, borrower = pair
+    owner.write(processes(db=SERVE, web=SERVE)).runy("up", "db")
+    borrower.runy("up", "web")
+    assert len(living([owner.status("db")["pid"], borrower.status("web")["pid"]])) == 2
+
+
+def test_a_resource_that_moves_into_the_shared_file_runs_on_as_it_was(pair):
+    owner, borrower = pair
+    including = (borrower.root / WORKSPACE_FILE).read_text()
+    pid = borrower.write("{}", WORKSPACE_FILE).write(processes(web=SERVE)).up().status("web")["pid"]
+    owner.up()
+    borrower.write(including, WORKSPACE_FILE).write("")
+    eventually(lambda: "loads this file too" in borrower.runy("ps").stdout)
+    assert (borrower.status("web")["pid"], pids_in(owner, "pids", 1)) == (pid, [owner.status("web")["pid"]])
+
+
+@pytest.mark.parametrize(
+    "letting_go", ["runy ns off default", f"echo {{}} > {WORKSPACE_FILE}", "until rm -r .runy; do :; done"]
+)
+def test_the_other_takes_over_only_once_the_old_copy_has_ended(pair, letting_go):
+    owner, borrower = pair
+    slow = f"trap 'touch asked; {gated('go', 'exit')}' TERM; echo $$ >> pids; {gated('never')}"
+    owner.write(processes(web={"cmd": slow, "stop": {"timeout": 60}}))
+    borrower.up()
+    first = pids_in(owner, "pids", 1)
+    leaving = subprocess.Popen(letting_go, shell=True, cwd=borrower.root, env=borrower.env)
+    eventually((owner.root / "asked").exists)
+    assert "loads this file too" in owner.runy("up", code=1).stderr
+    owner.write("", "go")
+    owner.until("web", state="running")
+    assert (leaving.wait(), living(first)) == (0, [])
+
+
+def test_the_holder_of_the_file_is_seen_from_another_state_folder(pair, tmp_path):
+    owner, borrower = pair
+    owner.env = {**owner.env, "XDG_STATE_HOME": str(tmp_path / "apart")}
+    owner.up()
+    assert "loads this file too" in borrower.runy("up", code=1).stderr
+
+
+def test_one_that_is_down_is_still_checked_and_read(pair):
+    owner, borrower = pair
+    borrower.up()
+    assert owner.json("check") == {"diagnostics": [], "errors": []}
+    assert owner.runy("exec", "web", "--", "pwd").stdout == f"{owner.root}\n"
 
 
 def test_a_namespace_that_is_off_claims_nothing(pair):
