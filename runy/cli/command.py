@@ -23,6 +23,8 @@ def run_to_its_end(
     token = "" if TOKEN in os.environ else os.urandom(12).hex()
     environment = {**(environment or os.environ), TOKEN: token or os.environ[TOKEN]}
     tether = linux.death_signal_call(signal.SIGTERM) if linux.AVAILABLE else None
+    early: list[int] = []
+    interruption.on_signal = early.append
     try:
         child = subprocess.Popen(command, cwd=folder, env=environment, close_fds=False, preexec_fn=tether)
     except OSError as error:
@@ -44,6 +46,8 @@ def run_to_its_end(
             signal.alarm(defaults.STOP_TIMEOUT)
 
     interruption.on_signal = pass_on
+    for number in early:
+        pass_on(number)
     code = child.wait()
     signal.alarm(0)
     if known:

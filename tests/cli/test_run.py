@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -183,6 +184,28 @@ def test_a_cancelled_commands_descendants_get_one_term_each_and_none_is_left(wor
     eventually(lambda: workspace.lines("got") and not alive(stray))
     workspace.write("", "go")
     assert (finish(running)[0], alive(saver), workspace.lines("got")) == (143, False, ["TERM"])
+
+
+TERM_AT_THE_START = """
+import os, signal, subprocess, sys
+from runy.cli.dispatch import main
+
+def on_return(frame, event, result):
+    if event == "return" and frame.f_code is subprocess.Popen.__init__.__code__:
+        open("started").read()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+sys.setprofile(on_return)
+main(sys.argv[1:])
+"""
+
+
+def test_a_term_in_the_moment_that_the_command_starts_leaves_nothing(workspace):
+    workspace.write(stack(process("web"))).up()
+    os.mkfifo(workspace.root / "started")
+    line = "exec >/dev/null 2>&1; setsid sleep 1000 & echo $! >> pids; : > started; wait"
+    workspace.shell([sys.executable, "-c", TERM_AT_THE_START, "run", "--", "sh", "-c", line], code=143)
+    assert living(pids_in(workspace, "pids", 1)) == []
 
 
 @pytest.mark.skipif(not linux.AVAILABLE, reason="only Linux tells a child that its parent died")
