@@ -14,6 +14,7 @@ from runy.console.ink import BOLD, CHOSEN, QUIET, fitted, ink
 from runy.console.lines import Picker
 from runy.console.rows import Summary, census, name_of, status_columns, summary_of, workspace_state
 from runy.console.scene import ROOT, Node, Scene
+from runy.store.ids import without_namespace
 
 _MENU = Text.assemble(" ", (" … ", QUIET))
 _INDENT = 6
@@ -85,7 +86,7 @@ class Outline(Picker):
                 self.nodes.append(Node("namespace", namespace))
             if words or namespace not in self._folded:
                 self.nodes += [Node("resource", id) for id in ids]
-        longest = max((id.partition("/")[2] for id in scene.board.ids), key=len, default="")
+        longest = max((without_namespace(id) for id in scene.board.ids), key=len, default="")
         names = [longest, *scene.namespaces, os.path.basename(scene.store.root)[:-4]]
         self._name_width = _INDENT + max(map(cell_len, names)) + 1
         self.set_length(len(self.nodes))
@@ -144,7 +145,7 @@ def _menu(chosen: bool) -> Text:
 
 @lru_cache(maxsize=512)
 def _resource_line(id: str, summary: Summary, name_width: int, width: int, chosen: bool) -> Text:
-    name = fitted(Text.assemble("    ", summary.mark, " ", name_of(id.partition("/")[2])), name_width)
+    name = fitted(Text.assemble("    ", summary.mark, " ", name_of(without_namespace(id))), name_width)
     if chosen:
         name.stylize(CHOSEN)
     return Text.assemble(name, " ", status_columns(summary, max(0, width - name_width - 5)), _menu(chosen))

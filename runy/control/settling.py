@@ -6,6 +6,7 @@ import re
 import time
 
 from runy.store.clock import moment_of
+from runy.store.ids import without_namespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def blockers(row: Row) -> list[str]:
         return list(dict.fromkeys(exact))
     names = {f"{kind}/{plain or quoted}" for kind, plain, quoted in re.findall(_NAMED, expressions)}
     reads = row.render["reads"]
-    named = [id for id in reads if id.partition("/")[2] in names]
+    named = [id for id in reads if without_namespace(id) in names]
     # An expression may reach a resource through vars, or by a computed name.
     indirect = not named or re.search(r"""\bvars\b|\[\s*[^\s"']""", expressions)
     return list(dict.fromkeys([*exact, *named, *(reads if indirect else ())]))

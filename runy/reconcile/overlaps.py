@@ -17,7 +17,8 @@ from runy.reconcile.ledger import Entry, Ledger
 from runy.reconcile.sources import Sources
 from runy.reconcile.visit import Result
 from runy.render.links import located
-from runy.store.identity import boot_id, wake
+from runy.store.identity import boot_id
+from runy.store.ids import without_namespace
 from runy.store.locks import Lock
 from runy.store.root import live_record
 from runy.store.workspace import Store, is_up, known_workspaces
@@ -45,7 +46,7 @@ class _Rival:
         return is_up(self._record) and file in self._namespaces and self._is_live and self._is_in_a_pass
 
     def has(self, id: str, file: str) -> bool:
-        name = _without_namespace(id)
+        name = without_namespace(id)
         listed = (f"{namespace}/{name}" for namespace in self._namespaces.get(file, ()))
         for files in map(self._store.resource, {*listed, *self._leaving.get(name, ())}):
             applied = files.applied()
@@ -67,7 +68,7 @@ class _Rival:
         """By kind and name. It may no longer load their files."""
         found: dict[str, list[str]] = {}
         for id in set(self._store.ids_in("applied")).difference(self._record["resources"]):
-            found.setdefault(_without_namespace(id), []).append(id)
+            found.setdefault(without_namespace(id), []).append(id)
         return found
 
     @cached_property
@@ -80,7 +81,7 @@ class _Rival:
         with Lock(self._store.pass_lock) as lock:
             if lock.take(wait=False):
                 return False
-        wake(self._store.daemon(), resume=True)
+        self._store.urge(())
         return True
 
 
@@ -150,7 +151,3 @@ def _place(root: str, file: str) -> str:
     """A link to a file is a file of its own, since its relative paths start elsewhere."""
     folder, name = os.path.split(os.path.normpath(os.path.join(root, file)))
     return os.path.join(os.path.realpath(folder), name)
-
-
-def _without_namespace(id: str) -> str:
-    return id.partition("/")[2]

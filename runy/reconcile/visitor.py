@@ -71,11 +71,11 @@ class Visitor:
             result = self._let_go(entry)
         elif id in membership.arrivals and entry.applied is None:
             result = Result(due=f"it waits for {next(iter(leaving))} to stop")
-        elif obstacle := overlaps.obstacle_to(entry):
+        elif (obstacle := overlaps.obstacle_to(entry)) and obstacle.error:
+            rendered = Rendered("Error", error=obstacle.error)
+            result = self._apply(entry, rendered, signal)
+        elif obstacle:
             result = obstacle
-            if result.error:
-                rendered = Rendered("Error", error=result.error)
-                result = self._apply(entry, rendered, signal)
         elif piped and piped.withholds(id):
             result = self._apply(entry, rendered._replace(condition="Pending"), signal)
         else:

@@ -11,6 +11,7 @@ from runy.expressions import ExpressionError, Template, Unavailable, parse_templ
 from runy.render.model import Resource
 from runy.render.scope import FINISH_FIELDS, RESOURCE_FIELDS, ROOTS, Scope, World, require_field, unknown
 from runy.render.secrets import Secrets, hidden_message
+from runy.store.ids import without_namespace
 
 
 class Slot(NamedTuple):
@@ -35,7 +36,7 @@ def located(
 ) -> str:
     """A message that says where, and whose problem it is. Words of `public` are no secrets."""
     text = hidden_message(str(problem), secrets or {}, resource.document.body.text + public)
-    short = resource.id.partition("/")[2]
+    short = without_namespace(resource.id)
     joint = " " if text.startswith(("reads ", "is ")) else ": "
     return f"{resource.document.locate(path)}: {short}{joint}{text}"
 

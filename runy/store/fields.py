@@ -12,12 +12,9 @@ if TYPE_CHECKING:
     from runy.store.files import Fields
 
 
-class _ListOf:
-    def __init__(self, item: type) -> None:
-        self._items = {item}
-
+class _Texts:
     def __instancecheck__(self, value: object) -> bool:
-        return type(value) is list and self._items.issuperset(map(type, value))
+        return type(value) is list and {str}.issuperset(map(type, value))
 
 
 class _RecordsOf:
@@ -28,7 +25,7 @@ class _RecordsOf:
         return type(value) is list and all(has_fields(item, self._fields) for item in value)
 
 
-_TEXTS = _ListOf(str)
+_TEXTS = _Texts()
 
 WORKSPACE: Fields = {
     **dict.fromkeys(("root", "state", "boot", "epoch"), str),

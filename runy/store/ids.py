@@ -13,6 +13,10 @@ def namespace_in(id: str) -> str:
     return id.partition("/")[0]
 
 
+def without_namespace(id: str) -> str:
+    return id.partition("/")[2]
+
+
 def kind_of(id: str) -> str:
     return id.split("/", 2)[1]
 
